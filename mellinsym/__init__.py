@@ -1,0 +1,1 @@
+"""Quadratic functionals of a density under multiplicative measurement error."""

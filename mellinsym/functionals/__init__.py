@@ -1,0 +1,1 @@
+"""Quadratic functionals, and the Plancherel identities that define them."""

@@ -1,0 +1,1 @@
+"""Laws on (0, oo): the named families, their algebra and adapters from SymPy and SciPy."""

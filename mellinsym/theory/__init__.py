@@ -1,0 +1,1 @@
+"""The theory of the estimator: assumptions, risk, oracles and rates."""

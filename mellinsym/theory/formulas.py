@@ -1,0 +1,89 @@
+"""The bounds and penalties of Sections 3 and 4, each written once.
+
+They are SymPy expressions in ``abc.n``, ``abc.k`` and the symbols below. The rates, `Model` and
+the Goldenshluger–Lepski rule all evaluate these same expressions.
+"""
+
+from typing import Any
+
+import sympy as sp
+
+from mellinsym.abc import k, n
+from mellinsym.precision import Context
+from mellinsym.transforms.compile import compile_mpmath
+
+delta = sp.Symbol("delta", positive=True)
+"""Δ(k) of (3.5), the integral of w⁴/|M φ|⁴ over [-k, k]."""
+delta_sup = sp.Symbol("delta_sup", positive=True)
+"""Δ^∞(k) of (3.10), the supremum of w⁴/|M φ|⁴ over [-k, k]."""
+lambda_ = sp.Symbol("lambda_", positive=True)
+"""Λ(k) of (3.5)."""
+bias = sp.Symbol("bias", positive=True)
+"""θ - θ_k."""
+class_bias = sp.Symbol("class_bias", positive=True)
+"""w⁴(k)/s⁴(k), the squared bias at its worst over the unit ball of a smoothness class."""
+c_phi = sp.Symbol("c_phi", positive=True)
+"""C_φ of (3.6)."""
+v = sp.Symbol("v", positive=True)
+"""max(1, E Y^(2c-2)) of (3.6)."""
+v_hat_squared = sp.Symbol("v_hat_squared", positive=True)
+"""1 + mean(Y^(4c-4)) of Section 4.2."""
+kappa = sp.Symbol("kappa", positive=True)
+
+
+def _max(*terms: sp.Expr) -> sp.Expr:
+    # Evaluating Max compares its arguments symbolically, which is slow and gains nothing here.
+    return sp.Max(*terms, evaluate=False)
+
+
+OMEGA = 2 * k**3 * _max(1, delta_sup / n)
+"""Ω_k of (4.4)."""
+
+LOG_OMEGA = _max(1, sp.log(OMEGA))
+"""log Ω_k, held at 1 or more: the printed penalty is negative where Ω_k < 1."""
+
+
+def _inflation(log_omega: sp.Expr) -> sp.Expr:
+    return _max(1, OMEGA * log_omega * _max(2 * k, log_omega) / n) ** 2
+
+
+def _spread(log_omega: sp.Expr) -> sp.Expr:
+    return _max(delta, log_omega * delta_sup)
+
+
+def penalty(moment: sp.Expr, log_omega: sp.Expr = LOG_OMEGA) -> sp.Expr:
+    """V(k) of (4.3), with `moment` in the place of v²."""
+    constant = c_phi**2 * moment + _inflation(log_omega)
+    return kappa * log_omega * _spread(log_omega) * constant / n**2
+
+
+PARTIAL_PENALTY = penalty(v**2)
+"""V(k) of (4.3)."""
+
+FULL_PENALTY = penalty(2 * v_hat_squared)
+"""The fully data-driven V̂(k) of Section 4.2."""
+
+RHO = LOG_OMEGA * _inflation(LOG_OMEGA)
+"""ρ of (4.5)."""
+
+ERROR_PENALTY = RHO * _spread(LOG_OMEGA)
+"""V_φ(k) of (4.6), which defines M_φⁿ in Corollary 4.3."""
+
+ORACLE_VARIANCE = _max(delta, delta_sup) / n**2
+"""The variance term of R_n(k) in (3.13); R_n is the larger of this and `class_bias`."""
+
+ADAPTIVE_VARIANCE = ERROR_PENALTY / n**2
+"""The variance term of R_fd(k) in (4.7); R_fd is the larger of this and `class_bias`."""
+
+DEGENERATE_BOUND = 2 * c_phi * v**2 * delta / (n * (n - 1))
+"""Lemma 3.1, corrected: a bound on E U_k²."""
+
+RISK_BOUND = bias**2 + DEGENERATE_BOUND + 4 * c_phi * v * lambda_ / n
+"""Proposition 3.2, corrected."""
+
+
+def evaluate(formula: sp.Expr, mp: Context, **values: Any) -> Any:
+    """`formula` in the context `mp`, with its symbols given by name. Spare names are ignored."""
+    symbols = tuple(sorted(formula.free_symbols, key=lambda symbol: symbol.name))
+    function = compile_mpmath(formula, symbols, mp)
+    return function(*(mp.convert(values[symbol.name]) for symbol in symbols))

@@ -1,0 +1,1 @@
+"""Mellin pairs: strips, the rule table, derivation, decay and compilation."""
