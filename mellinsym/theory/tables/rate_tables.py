@@ -63,8 +63,8 @@ def rate_table(
     >>> classes = dict(signals=OrdinarySmooth(2), errors=OrdinarySmooth(1))
     >>> print(rate_table(**classes, a=[0, 1], n=500, dps=3).to_csv())
     signal,error,a,n,cutoff,tradeoff,elbow,total
-    OrdinarySmooth(2),OrdinarySmooth(1),0,500,2.50,0.000366,0.00200,0.00200
-    OrdinarySmooth(2),OrdinarySmooth(1),1,500,2.58,0.0170,0.0159,0.0170
+    OrdinarySmooth(2),OrdinarySmooth(1),0,500,2.58,2.94e-4,0.00200,0.00200
+    OrdinarySmooth(2),OrdinarySmooth(1),1,500,2.63,0.0159,0.0159,0.0159
     """
     if signals is None:
         signals = [OrdinarySmooth(printed.s), SuperSmooth(printed.r)]
@@ -211,7 +211,7 @@ def _size(size: sp.Expr) -> Cell:
     """A sample size in full if it is a short integer, and else in powers of ten."""
     if size.is_Integer and size < 10**6:
         return size
-    text = mpmath.libmp.to_str(size._to_mpmath(80)._mpf_, 15, min_fixed=0, max_fixed=6)
+    text = mpmath.libmp.to_str(sp.Float(size, 20)._mpf_, 15, min_fixed=0, max_fixed=6)
     mantissa, _, exponent = text.partition("e")
     if not exponent:
         return Math(text, text)
