@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+import sympy as sp
+from sympy.printing.latex import latex_escape
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -16,6 +19,12 @@ class Plottable:
         from mellinsym.plotting import plot
 
         return plot(self, ax, **options)
+
+
+def latex(expr: sp.Basic) -> str:
+    """`expr` in LaTeX. A symbol whose name is not a plain identifier is set as text."""
+    odd = [symbol for symbol in expr.atoms(sp.Symbol) if not symbol.name.isidentifier()]
+    return str(sp.latex(expr, symbol_names={s: rf"\text{{{latex_escape(s.name)}}}" for s in odd}))
 
 
 def html_table(caption: str, rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> str:

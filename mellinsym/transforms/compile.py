@@ -1,13 +1,73 @@
-"""The one place where SymPy expressions become numerical functions."""
+"""The one place where SymPy expressions become numerical functions.
+
+`compile_log` works in log space in float64. Where that would lose digits (a cancelling sum, a
+removable singularity) the value is marked NaN and then recomputed by `precise_value`, which raises
+mpmath's precision until the value settles.
+"""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
 import sympy as sp
+from mpmath.libmp import NoConvergence
+from numpy.typing import ArrayLike, NDArray
 from sympy.printing.pycode import MpmathPrinter
 
-from mellinsym.precision import Context
+from mellinsym.errors import AccuracyError
+from mellinsym.precision import Context, to_mpmath, working_precision
+from mellinsym.transforms import logspace
+
+Compiled = Callable[[ArrayLike], NDArray[np.complex128]]
+
+_GUARD_DIGITS = (8, 20, 60, 200, 700, 2500)
+
+
+class SelfEvaluating(sp.Function):
+    """A function f(data, argument) that has no formula, and so evaluates itself."""
+
+    def log_values(self, points: NDArray[np.complex128]) -> NDArray[np.complex128]:
+        raise NotImplementedError
+
+    def precise(self, point: Any, mp: Context) -> Any:
+        raise NotImplementedError
+
+
+class _Printer(MpmathPrinter):
+    def _print_Integer(self, number: sp.Integer) -> str:
+        # Hexadecimal, because Python limits the length of decimal literals.
+        return str(number.p) if abs(number.p) < 2**63 else f"mpf({number.p:#x})"
+
+    def _print_Rational(self, number: sp.Rational) -> str:
+        return f"(mpf({number.p:#x})/{number.q:#x})"
+
+    def _print_beta(self, node: sp.beta) -> str:
+        return self._print_Function(node) if len(node.args) == 2 else self._print(node.doit())
+
+
+def _guarded_exp(mp: Context, argument: Any) -> Any:
+    """exp, without mpmath's attempt to write down the exponent of exp(exp(1e30))."""
+    if mp.isfinite(argument) and mp.mag(argument) > 20_000:
+        if mp.re(argument) < 0:
+            return mp.zero
+        raise OverflowError
+    return mp.exp(argument)
+
+
+@lru_cache(maxsize=64)
+def _mpmath_namespace(mp: Context) -> dict[str, Any]:
+    namespace = {name: getattr(mp, name) for name in dir(mp) if not name.startswith("_")}
+    return namespace | {
+        "exp": partial(_guarded_exp, mp),
+        "Abs": abs,
+        "Ei": mp.ei,
+        "Si": mp.si,
+        "Ci": mp.ci,
+        "LambertW": mp.lambertw,
+        "dirichlet_eta": mp.altzeta,
+        "ceiling": mp.ceil,
+    }
 
 
 @lru_cache(maxsize=1024)
@@ -15,6 +75,173 @@ def compile_mpmath(
     expr: sp.Expr, symbols: tuple[sp.Symbol, ...], mp: Context
 ) -> Callable[..., Any]:
     """`expr` as a scalar function that works at whatever precision `mp` has when it is called."""
-    namespace = {name: getattr(mp, name) for name in dir(mp) if not name.startswith("_")}
-    printer = MpmathPrinter({"fully_qualified_modules": False, "inline": True})
-    return sp.lambdify(symbols, expr, [namespace], printer=printer, docstring_limit=0)
+    namespace = dict(_mpmath_namespace(mp))
+    calls = {}
+    for index, node in enumerate(expr.atoms(SelfEvaluating)):
+        namespace[f"node{index}"] = partial(node.precise, mp=mp)
+        calls[node] = sp.Function(f"node{index}")(node.args[-1])
+    printer = _Printer(
+        {"fully_qualified_modules": False, "inline": True, "allow_unknown_functions": True}
+    )
+    plain = expr.xreplace(calls)
+    for name in {node.func.__name__ for node in plain.atoms(sp.core.function.AppliedUndef)}:
+        if name not in namespace:
+            raise ValueError(f"The function {name} is undefined, so it cannot be evaluated.")
+    return sp.lambdify(symbols, plain, [namespace], printer=printer, docstring_limit=0)
+
+
+def precise_value(expr: sp.Expr, symbol: sp.Symbol, point: Any, mp: Context) -> Any:
+    """`expr` at `point`, correct to the precision of `mp`; a limit where it is removable."""
+    function = compile_mpmath(expr, (symbol,), mp)
+    point, digits = mp.convert(point), mp.dps
+    if expr.has(SelfEvaluating):
+        return function(point)  # checks its own accuracy, and is too slow to run twice
+    # Removable singularities of a transform lie on the real axis, and rounding can hide them.
+    nudge = not symbol.is_real and mp.im(point) == 0
+    values: list[Any] = []
+    for guard in _GUARD_DIGITS:
+        try:
+            with mp.workdps((4 if nudge else 1) * (digits + guard)):
+                step = mp.mpf(10) ** -(digits + guard) * (abs(point) or 1)
+                value = mp.convert(function(point + step if nudge else point))
+        except (ZeroDivisionError, ValueError, OverflowError, NoConvergence):
+            value = mp.nan
+        if not mp.isfinite(value):
+            if nudge and guard > _GUARD_DIGITS[1]:
+                break
+            nudge = True
+            continue
+        if values and value and abs(value - values[-1]) <= mp.eps * abs(value):
+            return +value
+        values.append(value)
+        if nudge and len(values) >= 3 and all(values[-3:]):
+            # A value that follows the shrinking step is a zero or a pole, not a rounding error.
+            first, second, third = (abs(value) for value in values[-3:])
+            if first < second * 1e-3 < third * 1e-6:
+                return mp.inf
+            if guard > 200 and third < second * 1e-3 < first * 1e-6:
+                return mp.zero
+    if values and abs(values[-1]) <= mp.mpf(10) ** -_GUARD_DIGITS[-2] * max(map(abs, values)):
+        return mp.zero
+    raise AccuracyError(f"{expr} cannot be evaluated at {symbol} = {mp.nstr(point, 8)}.")
+
+
+def _precise_logs(
+    expr: sp.Expr, symbol: sp.Symbol, points: NDArray[np.complex128]
+) -> NDArray[np.complex128]:
+    with working_precision(15) as mp:
+        values = (precise_value(expr, symbol, p if p.imag else p.real, mp) for p in points.tolist())
+        logs = [mp.log(value) for value in values]
+        # The logarithm of exp(-exp(1000)) is itself beyond float64.
+        bounded = [complex(log) if abs(log) < 1e300 else mp.sign(log.real) * np.inf for log in logs]
+        return np.array(bounded, complex)
+
+
+class _LogForm:
+    """Rewrites an expression as calls to the functions of `logspace`."""
+
+    def __init__(self, symbol: sp.Symbol) -> None:
+        self.symbol = symbol
+        self.namespace: dict[str, Any] = {}
+        self.constants: dict[sp.Symbol, np.complex128] = {}
+
+    def call(self, function: Callable[..., Any], *arguments: sp.Expr) -> sp.Expr:
+        name = f"step{len(self.namespace)}"
+        self.namespace[name] = function
+        return sp.Function(name)(*arguments)
+
+    def constant(self, number: sp.Expr, log: bool = False) -> sp.Expr:
+        with working_precision(20) as mp:
+            value = to_mpmath(number, mp)
+            name = sp.Symbol(f"constant{len(self.constants)}")
+            self.constants[name] = np.complex128(complex(mp.log(value) if log else value))
+        return name
+
+    def is_linear(self, expr: sp.Expr) -> bool:
+        parts = (t.as_independent(self.symbol, as_Add=False)[1] for t in sp.Add.make_args(expr))
+        return all(part in (1, self.symbol) for part in parts)
+
+    def value(self, expr: sp.Expr) -> sp.Expr:
+        if not expr.has(self.symbol):
+            return self.constant(expr)
+        if expr == self.symbol:
+            return expr
+        if expr.is_Add or expr.is_Mul:
+            fixed, varying = expr.as_independent(self.symbol, as_Add=expr.is_Add)
+            parts = [self.value(part) for part in (fixed, *expr.func.make_args(varying))]
+            if expr.is_Mul:
+                return sp.Mul(*parts)
+            return sp.Add(*parts) if self.is_linear(expr) else self.call(logspace.checked_sum, *parts)
+        if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= 4:
+            return self.value(expr.base) ** expr.exp
+        if isinstance(expr, sp.log):
+            return self.call(logspace.principal, self.log(expr.args[0]))
+        return self.call(np.exp, self.log(expr))
+
+    def log(self, expr: sp.Expr) -> sp.Expr:
+        if not expr.has(self.symbol):
+            return self.constant(expr, log=True)
+        if isinstance(expr, SelfEvaluating):
+            return self.call(expr.log_values, self.value(expr.args[-1]))
+        if expr.is_Mul:
+            fixed, varying = expr.as_independent(self.symbol, as_Add=False)
+            factors = (fixed, *sp.Mul.make_args(varying))
+            return self.call(logspace.checked_sum, *map(self.log, factors))
+        if isinstance(expr, sp.exp):
+            return self.value(expr.exp)
+        if expr.is_Pow and not expr.base.has(self.symbol):
+            return self.value(expr.exp) * self.log(expr.base)
+        if expr.is_Pow:
+            base = self.log(expr.base)
+            base = base if expr.exp.is_Integer else self.call(logspace.principal, base)
+            return self.call(logspace.scaled, self.value(expr.exp), base)
+        if self.is_linear(expr):
+            return self.call(np.log, self.value(expr))
+        if expr.is_Add:
+            return self.call(logspace.log_sum, *map(self.log, expr.args))
+        if isinstance(expr, sp.log):
+            return self.call(logspace.log_of_log, self.value(expr))
+        if expr.func in logspace.EXPONENTIAL_SUMS:
+            return self.log(expr.rewrite(sp.exp, deep=False))
+        if expr.func in logspace.LOGARITHMS:
+            return self.call(logspace.LOGARITHMS[expr.func], *map(self.value, expr.args))
+        return self.call(logspace.unavailable, self.symbol)
+
+
+@lru_cache(maxsize=512)
+def compile_log(expr: sp.Expr, symbol: sp.Symbol) -> Compiled:
+    """A logarithm of `expr`, on any branch, as a vectorised function of `symbol`.
+
+    >>> from mellinsym.abc import z
+    >>> float(compile_log(sp.gamma(z + 299) / sp.gamma(300), z)(2).real.round(9))  # log 300
+    5.703782475
+    """
+    if unknown := expr.free_symbols - {symbol}:
+        names = ", ".join(sorted(map(str, unknown)))
+        raise ValueError(f"Numbers are needed for {names}: substitute them with .subs first.")
+    form = _LogForm(symbol)
+    body = form.log(expr)
+    arguments = (*form.constants, symbol)
+    fast = partial(
+        sp.lambdify(arguments, body, [form.namespace], docstring_limit=0, use_imps=False),
+        *form.constants.values(),
+    )
+
+    def log(points: ArrayLike) -> NDArray[np.complex128]:
+        flat = np.asarray(points, complex).ravel()
+        with np.errstate(all="ignore"):
+            logs = fast(flat) + np.zeros_like(flat)
+        logs[logs.real == -np.inf] = -np.inf
+        doubtful = ~np.isfinite(logs) & (logs.real != -np.inf)
+        if doubtful.any():
+            logs[doubtful] = _precise_logs(expr, symbol, flat[doubtful])
+        return logs.reshape(np.shape(points))
+
+    return log
+
+
+def real_values(expr: sp.Expr, symbol: sp.Symbol, points: ArrayLike) -> NDArray[np.float64]:
+    """A real-valued `expr` at `points`."""
+    logs = compile_log(expr, symbol)(points)
+    with np.errstate(over="ignore", under="ignore"):
+        return np.exp(logs.real) * np.sign(np.cos(logs.imag))

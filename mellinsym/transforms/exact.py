@@ -3,10 +3,53 @@
 import numbers
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 import sympy as sp
 
 _SIMPLE_DENOMINATOR = 10_000
+_SAFE_DENOMINATOR = 100
+
+
+class Sealed(sp.Function):
+    """A positive fraction that SymPy's arithmetic treats like π, as a number it cannot open.
+
+    Given 24**(523456789/10**9), SymPy sets out to build an integer of 10**8 digits. So a fraction
+    that may end up in an exponent, such as a fitted shape parameter, is sealed first.
+    """
+
+    is_positive = True
+    is_integer = False
+
+    def _eval_evalf(self, prec: int) -> sp.Float:
+        return self.args[0]._eval_evalf(prec)
+
+    def _sympystr(self, printer: Any) -> str:
+        fraction, text = self.args[0], repr(float(self.args[0]))
+        return text if sp.Rational(text) == fraction else f"({fraction})"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = self._sympystr(printer)
+        return text if exp is None else f"{{{text}}}^{{{exp}}}"
+
+    def _pythoncode(self, printer: Any) -> str:
+        return f"({printer._print(self.args[0])})"
+
+    _mpmathcode = _numpycode = _lambdacode = _pythoncode
+
+
+def sealed(expr: sp.Expr) -> sp.Expr:
+    """`expr` with its fractions of large denominator made safe for use in exponents."""
+    if isinstance(expr, Sealed):
+        return expr
+    if expr.is_Rational:
+        return expr if expr.q <= _SAFE_DENOMINATOR else sp.sign(expr) * Sealed(abs(expr))
+    return expr.func(*map(sealed, expr.args)) if expr.is_Add or expr.is_Mul else expr
+
+
+def unsealed(expr: sp.Expr) -> sp.Expr:
+    """The inverse of `sealed`, for an expression that has no such exponent."""
+    return expr.xreplace({node: node.args[0] for node in expr.atoms(Sealed)})
 
 
 def exact(value: object, name: str = "the value") -> sp.Expr:
@@ -28,7 +71,27 @@ def exact(value: object, name: str = "the value") -> sp.Expr:
         raise ValueError(f"{name} must be a number or a SymPy expression, not {value!r}.")
     if expr is sp.nan:
         raise ValueError(f"{name} must be a number, not nan.")
-    return expr.xreplace({number: _fraction(number) for number in expr.atoms(sp.Float)})
+    if not expr.args:
+        return _fraction(expr) if expr.is_Float else expr
+    return _without_floats(expr, exponent=False)
+
+
+def _without_floats(expr: sp.Basic, exponent: bool) -> sp.Basic:
+    if expr.is_Number:
+        number = _fraction(expr) if expr.is_Float else expr
+        return sealed(number) if exponent else number
+    if not expr.args or isinstance(expr, Sealed):
+        return expr
+    marks = [exponent and (expr.is_Add or expr.is_Mul)] * len(expr.args)
+    if expr.is_Pow:
+        marks[1] = True
+    elif isinstance(expr, sp.Function) and len(expr.args) == 2 and not isinstance(expr, sp.Piecewise | sp.Heaviside):
+        marks[0] = True  # the order of a Bessel or incomplete gamma function
+    elif isinstance(expr, sp.exp):
+        marks[0] = expr.exp.has(sp.log)
+    args = tuple(map(_without_floats, expr.args, marks))
+    # Floats compare equal to fractions in old SymPy, so compare identities.
+    return expr if all(new is old for new, old in zip(args, expr.args, strict=True)) else expr.func(*args)
 
 
 def _fraction(number: sp.Float) -> sp.Rational:

@@ -1,0 +1,131 @@
+"""What a quadratic functional is: a line c, a weight w², and the integral in x it stands for."""
+
+from abc import ABC, abstractmethod
+from dataclasses import fields, replace
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import sympy as sp
+from numpy.typing import ArrayLike, NDArray
+
+from mellinsym.abc import t, x, z
+from mellinsym.display import latex
+from mellinsym.functionals.sides import Side
+from mellinsym.transforms.compile import compile_log
+from mellinsym.transforms.exact import exact, sealed, unsealed
+from mellinsym.transforms.growth import order_at_upper
+from mellinsym.transforms.operators import Operator
+from mellinsym.transforms.pieces import Piece, Pieces
+from mellinsym.transforms.region import Region
+
+
+class Functional(ABC):
+    """θ = ∫ |M f(c + 2πit)|² w²(t) dt of (2.3). Subclasses are frozen dataclasses.
+
+    Attributes
+    ----------
+    c
+        The line on which the transform is taken.
+    weight_squared
+        w², an expression in ``abc.t``.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    c: sp.Expr
+    weight_squared: sp.Expr
+
+    @abstractmethod
+    def space_side(self, density: Pieces, region: Region) -> Side:
+        """The same quantity as an integral in x."""
+
+    @cached_property
+    def weight_order(self) -> sp.Expr:
+        """The a of w(t) ~ |t|**a; ±oo for a weight that outruns every power."""
+        return -order_at_upper(Piece(self.weight_squared.xreplace({t: x})), Region()).power / 2
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        """The parameters that are still symbols."""
+        return sp.Tuple(self.c, self.weight_squared).free_symbols - {t}
+
+    def log_weight_squared(self, frequencies: ArrayLike) -> NDArray[np.float64]:
+        """log w² at the given t."""
+        return compile_log(self.weight_squared, t)(frequencies).real
+
+    def powers_for(self, lower: sp.Expr, upper: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+        """The open range of ``power`` that puts c in (lower, upper), if there is one."""
+        return None
+
+    def subs(self, *args: Any) -> "Functional":
+        """The functional with values for parameters, as in ``Expr.subs``."""
+        values = {field.name: getattr(self, field.name) for field in fields(self) if field.init}
+        return replace(self, **{name: sp.S(value).subs(*args) for name, value in values.items()})
+
+    def _spectral_latex(self) -> str:
+        weight = "" if self.weight_squared == 1 else rf"\left[{latex(self.weight_squared)}\right]"
+        return rf"\int \left|\mathcal{{M}}_{{{latex(self.c)}}}[f](t)\right|^2 {weight}\,dt"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self._spectral_latex()}$"
+
+
+class Norm(Functional):
+    """∫ (Tf)² x**power dx for an operator T. Its c and w² follow from T's action on transforms."""
+
+    power: sp.Expr
+    powers: ClassVar[tuple[sp.Expr, sp.Expr]] = (-sp.oo, sp.oo)
+    """The open range of `power` in which the identity can hold."""
+
+    @property
+    @abstractmethod
+    def operator(self) -> Operator:
+        """T."""
+
+    @property
+    @abstractmethod
+    def symbol(self) -> str:
+        """Tf in LaTeX."""
+
+    def __post_init__(self) -> None:
+        power, (lower, upper) = unsealed(exact(self.power, "power")), self.powers
+        if power.is_real is False or (power - lower).is_nonpositive or (upper - power).is_nonpositive:
+            raise ValueError(
+                f"{type(self).__name__} needs {lower} < power < {upper}, not {self.power}: "
+                "otherwise the integral diverges for every law."
+            )
+        # Plancherel (2.1) for Tf with the weight x**power holds on this line.
+        line = (power + 1) / 2
+        weight = sp.S.One
+        for factor in sp.Mul.make_args(self.operator.multiplier):
+            base, exponent = factor.as_base_exp()
+            above, below = (base.xreplace({z: line + sign * 2 * sp.pi * sp.I * t}) for sign in (1, -1))
+            real, imaginary = sp.expand((above + below) / 2), sp.expand((above - below) / (2 * sp.I))
+            weight *= (real**2 + imaginary**2) ** exponent
+        for name, value in (("power", power), ("c", line + self.operator.shift), ("weight_squared", weight)):
+            object.__setattr__(self, name, value)
+
+    @property
+    def exponent(self) -> sp.Expr:
+        """`power`, in a form that is safe in an exponent."""
+        return sealed(self.power)
+
+    def powers_for(self, lower: sp.Expr, upper: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+        low, high = (2 * (sp.S(end) - self.operator.shift) - 1 for end in (lower, upper))
+        low, high = sp.Max(low, self.powers[0]), sp.Min(high, self.powers[1])
+        return None if (high - low).is_extended_nonpositive or low == high else (low, high)
+
+    def _repr_latex_(self) -> str:
+        weight = "" if self.power == 0 else latex(x**self.power)
+        space = rf"\int_0^\infty {self.symbol}(x)^2\, {weight}\,dx"
+        return rf"$\displaystyle {space} = {self._spectral_latex()}$"
+
+
+def as_functional(functional: object) -> Functional:
+    """`functional` itself, if it is one."""
+    if not isinstance(functional, Functional):
+        raise ValueError(
+            f"{functional!r} is not a functional. Use, with the parentheses, DensityNorm(), "
+            "SurvivalNorm(), CdfNorm(), DerivativeNorm(order) or SpectralNorm(weight_squared, c)."
+        )
+    return functional

@@ -1,0 +1,147 @@
+"""The functionals of Illustration 2.1."""
+
+import numbers
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import sympy as sp
+
+from mellinsym.abc import t, x
+from mellinsym.functionals.functional import Functional, Norm
+from mellinsym.functionals.sides import Side, weighted_sum
+from mellinsym.functionals.space import cumulative_square_integral, roughness, square_integral
+from mellinsym.transforms.compile import compile_log
+from mellinsym.transforms.exact import exact, sealed, unsealed
+from mellinsym.transforms.operators import DERIVATIVE, HEAD, IDENTITY, TAIL, Operator
+from mellinsym.transforms.pieces import Pieces
+from mellinsym.transforms.region import Region
+
+MAX_ORDER = 100
+
+
+@dataclass(frozen=True)
+class DensityNorm(Norm):
+    """∫ f² x**power dx.
+
+    >>> DensityNorm().c, DensityNorm().weight_squared
+    (1/2, 1)
+    """
+
+    power: sp.Expr = sp.S.Zero
+    operator = IDENTITY
+    symbol = "f"
+
+    def space_side(self, density: Pieces, region: Region) -> Side:
+        return square_integral(density, self.exponent, region)
+
+
+@dataclass(frozen=True)
+class SurvivalNorm(Norm):
+    """∫ S² x**power dx for the survival function S, with power > -1.
+
+    >>> SurvivalNorm().c, SurvivalNorm().weight_squared
+    (3/2, 1/(4*pi**2*t**2 + 1/4))
+    """
+
+    power: sp.Expr = sp.S.Zero
+    powers = (-sp.S.One, sp.oo)
+    operator = TAIL
+    symbol = "S"
+
+    def space_side(self, density: Pieces, region: Region) -> Side:
+        return cumulative_square_integral(density, self.exponent, region, tail=True)
+
+
+@dataclass(frozen=True)
+class CdfNorm(Norm):
+    """∫ F² x**power dx for the distribution function F, with power < -1.
+
+    >>> CdfNorm(power=-2).c
+    1/2
+    """
+
+    power: sp.Expr = sp.S(-2)
+    powers = (-sp.oo, -sp.S.One)
+    operator = HEAD
+    symbol = "F"
+
+    def space_side(self, density: Pieces, region: Region) -> Side:
+        return cumulative_square_integral(density, self.exponent, region, tail=False)
+
+
+@dataclass(frozen=True)
+class DerivativeNorm(Norm):
+    """∫ (f^(order))² x**power dx, with the derivative taken on all of (0, oo).
+
+    A jump in f therefore makes it infinite, although the integral between the jumps is finite.
+
+    >>> DerivativeNorm(2, power=5).c, DerivativeNorm(2, power=5).weight_squared
+    (1, (4*pi**2*t**2 + 1)*(4*pi**2*t**2 + 4))
+    """
+
+    order: int = 1
+    power: sp.Expr = sp.S.Zero
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.order, numbers.Integral) or not 0 <= self.order <= MAX_ORDER:
+            raise ValueError(f"order must be an integer from 0 to {MAX_ORDER}, not {self.order!r}.")
+        object.__setattr__(self, "order", int(self.order))
+        super().__post_init__()
+
+    @property
+    def operator(self) -> Operator:
+        return reduce(Operator.after, [DERIVATIVE] * self.order, IDENTITY)
+
+    @property
+    def symbol(self) -> str:
+        return f"f^{{({self.order})}}"
+
+    def space_side(self, density: Pieces, region: Region) -> Side:
+        return roughness(density, self.order, region) or square_integral(
+            tuple(p._replace(expr=p.expr.diff(x, self.order)) for p in density), self.exponent, region
+        )
+
+
+@dataclass(frozen=True)
+class SpectralNorm(Functional):
+    """∫ |M f(c + 2πit)|² w²(t) dt for any even, non-negative w², given in ``abc.t``.
+
+    >>> SpectralNorm(weight_squared=1 + t**2, c=1).weight_order
+    1
+    """
+
+    weight_squared: sp.Expr
+    c: sp.Expr
+
+    def __post_init__(self) -> None:
+        weight, line = exact(self.weight_squared, "weight_squared"), unsealed(exact(self.c, "c"))
+        weight = weight.xreplace({s: t for s in weight.free_symbols if s.name == "t"})
+        weight = weight.xreplace({s: line for s in weight.free_symbols if s.name == "c"})
+        if line.is_real is False:
+            raise ValueError(f"c must be a finite real number, not {self.c}.")
+        if wrong := {s.name for s in weight.free_symbols} & {"x", "z"}:
+            raise ValueError(f"weight_squared is a function of t, but {weight} has {wrong.pop()}.")
+        points = np.geomspace(1e-3, 1e3, 61) * 1.0371
+        log = compile_log(Region().at_point(weight, t), t)
+        right, left = log(points), log(-points)
+        if weight == 0 or not np.allclose(right.real, left.real) or (np.cos([right.imag, left.imag]) < 0.999).any():
+            raise ValueError(f"weight_squared must be even in t and positive, which {weight} is not.")
+        object.__setattr__(self, "weight_squared", weight)
+        object.__setattr__(self, "c", line)
+
+    def space_side(self, density: Pieces, region: Region) -> Side:
+        """A factor (2πt)² in w² is the operator x·d/dx on x**c·f."""
+        polynomial = self.weight_squared.as_poly(t)
+        if polynomial is None:
+            return Side(reason="only a polynomial weight stands for an integral of squares in x")
+        if rough := roughness(density, polynomial.degree() // 2, region):
+            return rough
+        pieces = tuple(piece._replace(expr=x ** sealed(self.c) * piece.expr) for piece in density)
+        terms = []
+        for degree in range(0, polynomial.degree() + 1, 2):
+            if (coefficient := polynomial.nth(degree)) != 0:
+                side = square_integral(pieces, -sp.S.One, region)
+                terms.append((coefficient / (2 * sp.pi) ** degree, side))
+            pieces = tuple(piece._replace(expr=x * piece.expr.diff(x)) for piece in pieces)
+        return weighted_sum(terms)

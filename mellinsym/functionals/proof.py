@@ -1,0 +1,77 @@
+"""Showing that two closed forms are equal."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+
+from mellinsym.transforms.deadline import attempt
+from mellinsym.transforms.exact import Sealed
+
+_SECONDS = 2.0
+
+
+def neat(expr: sp.Expr) -> sp.Expr:
+    """The shortest of a few cheap rewritings of `expr`."""
+    if expr.is_Atom:
+        return expr
+
+    def shortest() -> sp.Expr:
+        expanded = _in_primitives(expr)
+        return min((sp.powsimp(sp.factor(expanded)), expanded, expr), key=sp.count_ops)
+
+    return attempt(_SECONDS / 2, shortest) or expr
+
+
+def shown_equal(first: sp.Expr, second: sp.Expr) -> bool:
+    """Whether exact rewriting reduces the difference to 0. No step of it is numerical."""
+    # An identity in a sealed number is an identity in a symbol, which SymPy handles better.
+    difference = first - second
+    difference = difference.xreplace({s: sp.Dummy(positive=True) for s in difference.atoms(Sealed)})
+    forms = (_rewritings(difference), _rewritings(_opened(first - second)))
+    return bool(attempt(_SECONDS, lambda: any(form == 0 for group in forms for form in group)))
+
+
+def _opened(expr: sp.Expr) -> sp.Expr:
+    """Sealed numbers may be related, as 2.345 and 1.345 are: write each as an integer + a symbol."""
+    parts: dict[sp.Expr, sp.Dummy] = {}
+    values = {}
+    for number in expr.atoms(Sealed):
+        whole, fraction = divmod(number.args[0], 1)
+        values[number] = whole + parts.setdefault(fraction, sp.Dummy(positive=True))
+    return expr.xreplace(values)
+
+
+def _rewritings(difference: sp.Expr) -> Iterator[sp.Expr]:
+    yield difference
+    yield (difference := _in_primitives(difference))
+    yield sp.expand(sp.numer(sp.together(difference)))
+    yield (combined := sp.gammasimp(difference))
+    yield sp.simplify(combined)
+    if difference.has(sp.hyper):
+        yield sp.simplify(sp.hyperexpand(difference))
+
+
+def _in_primitives(expr: sp.Expr) -> sp.Expr:
+    """Reduce special functions to the smallest arguments that their recurrences reach."""
+    expr = expr.replace(sp.besselk, _reduced_bessel).replace(sp.erfc, lambda u: 1 - sp.erf(u))
+    expr = expr.replace(sp.gamma, _reduced_gamma)
+    return sp.expand(sp.expand_log(expr, force=True, factor=True), power_exp=True, func=False)
+
+
+def _reduced_gamma(argument: sp.Expr) -> sp.Expr:
+    constant, rest = sp.expand(argument).as_coeff_Add()
+    steps = sp.ceiling(constant) - 1 if rest == 0 else sp.floor(constant)
+    if abs(steps) > 30:
+        return sp.gamma(argument)
+    start = rest + constant - steps
+    return sp.gamma(start) * sp.rf(start, steps)
+
+
+def _reduced_bessel(order: sp.Expr, argument: sp.Expr) -> sp.Expr:
+    order = -order if order.could_extract_minus_sign() else order
+    if order == sp.S.Half:
+        return sp.sqrt(sp.pi / (2 * argument)) * sp.exp(-argument)
+    if not order.is_Rational or not 1 < order < 16:
+        return sp.besselk(order, argument)
+    lower, lowest = (_reduced_bessel(order - step, argument) for step in (1, 2))
+    return lowest + 2 * (order - 1) / argument * lower

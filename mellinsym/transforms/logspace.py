@@ -1,0 +1,93 @@
+"""Float64 arithmetic on complex logarithms. A result that would have lost digits is NaN."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+import sympy as sp
+from numpy.typing import NDArray
+from scipy import special
+
+Array = NDArray[np.complex128]
+
+# Losing a factor of 1000 to cancellation leaves 13 digits.
+_CANCELLATION = 1e3
+
+
+def _unless(lost: NDArray[np.bool_], values: Array) -> Array:
+    return np.where(lost, np.nan, values)
+
+
+def unavailable(points: Array) -> Array:
+    """For a function that SciPy lacks, such as Bessel K of complex order."""
+    return np.full_like(points, np.nan)
+
+
+def checked_sum(*terms: Array) -> Array:
+    """A sum that is going to be an exponent, where only absolute error counts."""
+    total = reduce(np.add, terms)
+    largest = reduce(np.maximum, (abs(term.real) for term in terms))
+    return _unless(largest > 1e5 * np.maximum(1, abs(total.real)), total)
+
+
+def scaled(exponent: Array, log: Array) -> Array:
+    """log(base**exponent), with 0**positive = 0 where complex arithmetic would give NaN."""
+    return np.where((log.real == -np.inf) & (exponent.real > 0), -np.inf, exponent * log)
+
+
+def log_sum(*logs: Array) -> Array:
+    """log(Σ exp(logs))."""
+    largest = reduce(np.maximum, (log.real for log in logs))
+    total = sum(np.where(log.real == -np.inf, 0, np.exp(log - largest)) for log in logs)
+    lost = (abs(total) * _CANCELLATION < 1) & (largest != -np.inf)
+    return _unless(lost, largest + np.log(total))
+
+
+def principal(log: Array) -> Array:
+    """The principal branch of a logarithm."""
+    return log - 2j * np.pi * np.ceil(log.imag / (2 * np.pi) - 0.5 - 1e-15)
+
+
+def log_of_log(log: Array) -> Array:
+    """log(log u); near u = 1 the inner logarithm has only absolute accuracy."""
+    return _unless(abs(log) * _CANCELLATION < 1, np.log(log))
+
+
+def _log_gamma(argument: Array) -> Array:
+    near_pole = (argument.real < 0.5) & (abs(argument - argument.real.round()) < 1e-6)
+    return _unless(near_pole, special.loggamma(argument))
+
+
+def _log_erfc(argument: Array) -> Array:
+    flipped = argument.real < 0
+    right = np.where(flipped, -argument, argument)
+    log = np.log(special.erfcx(right)) - right**2
+    return np.where(flipped, log_sum(np.log(2 + 0j), log + 1j * np.pi), log)
+
+
+def _real(function: Callable[..., NDArray[np.float64]]) -> Callable[..., Array]:
+    """The logarithm of a function that SciPy has for real arguments only."""
+
+    def log(*arguments: Array) -> Array:
+        not_real = reduce(np.logical_or, (abs(a.imag) > 1e-14 * abs(a.real) for a in arguments))
+        values = function(*(argument.real for argument in arguments))
+        return _unless(not_real | (abs(values) < 1e-290), np.log(values + 0j))
+
+    return log
+
+
+EXPONENTIAL_SUMS = {sp.sin, sp.cos, sp.tan, sp.cot, sp.sinh, sp.cosh, sp.tanh, sp.coth}
+
+LOGARITHMS: dict[type, Callable[..., Array]] = {
+    sp.gamma: _log_gamma,
+    sp.erfc: _log_erfc,
+    sp.erf: lambda u: np.log(special.erf(u)),
+    sp.atan: lambda u: np.log(np.arctan(u)),
+    sp.Abs: lambda u: np.log(abs(u) + 0j),
+    sp.besselj: _real(special.jv),
+    sp.bessely: _real(special.yv),
+    sp.besselk: lambda order, u: _real(special.kve)(order, u) - u,
+    sp.besseli: lambda order, u: _real(special.ive)(order, u) + abs(u.real),
+    sp.uppergamma: lambda a, u: _real(special.gammaincc)(a, u) + _log_gamma(a),
+    sp.lowergamma: lambda a, u: _real(special.gammainc)(a, u) + _log_gamma(a),
+}

@@ -1,0 +1,180 @@
+"""Splitting a function, however it is typed, into smooth pieces on (0, oo)."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+import sympy as sp
+from sympy.core.relational import Relational
+
+from mellinsym.abc import x
+from mellinsym.transforms.deadline import attempt
+from mellinsym.transforms.region import Region
+
+_SWITCHES = (Relational, sp.Heaviside, sp.sign, sp.Min, sp.Max, sp.Abs)
+_STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.Piecewise)
+_SOLVER_SECONDS = 1.0
+
+
+class Piece(NamedTuple):
+    """`expr`, a function of x, on the interval (lower, upper)."""
+
+    expr: sp.Expr
+    lower: sp.Expr = sp.S.Zero
+    upper: sp.Expr = sp.oo
+
+    @property
+    def inside(self) -> sp.Expr:
+        """A point inside the interval, away from the middle, where symmetry puts zeros."""
+        if self.upper == sp.oo:
+            return self.lower * sp.Rational(19, 11) if self.lower != 0 else sp.Rational(19, 11)
+        return (10 * self.lower + 9 * self.upper) / 19
+
+    @property
+    def is_smooth(self) -> bool:
+        """False if a kink or jump remains whose position could not be solved for."""
+        return not any(node.has(x) for node in self.expr.atoms(*_SWITCHES, *_STEPS))
+
+    def replaced(self, values: dict[sp.Basic, sp.Basic]) -> "Piece":
+        return Piece(*(part.xreplace(values) for part in self))
+
+
+Pieces = tuple[Piece, ...]
+"""A function on (0, oo): its non-zero pieces, in increasing order."""
+
+
+def split(pieces: Iterable[Piece], region: Region) -> Pieces:
+    """Resolve every Piecewise, Heaviside, sign, Min, Max and Abs of x.
+
+    >>> split([Piece(sp.Max(0, 1 - abs(x - 1)))], Region())
+    (Piece(expr=x, lower=0, upper=1), Piece(expr=2 - x, lower=1, upper=2))
+    """
+    merged: list[Piece] = []
+    for piece in (part for whole in pieces for part in _resolved(whole, region)):
+        if merged and (merged[-1].expr, merged[-1].upper) == (piece.expr, piece.lower):
+            merged[-1] = merged[-1]._replace(upper=piece.upper)
+        elif piece.expr not in (0, sp.nan):  # nan is where a Piecewise has no branch
+            merged.append(piece)
+    return tuple(merged)
+
+
+def joined(pieces: Pieces) -> sp.Expr:
+    """The pieces as one expression, zero between them."""
+    branches, reached = [], sp.S.Zero
+    for expr, lower, upper in pieces:
+        if lower != reached:
+            branches.append((sp.S.Zero, x < lower))
+        branches.append((expr, True if upper == sp.oo else x < upper))
+        reached = upper
+    if reached != sp.oo:
+        branches.append((sp.S.Zero, True))
+    return branches[0][0] if len(branches) == 1 else sp.Piecewise(*branches, evaluate=False)
+
+
+def with_gaps(pieces: Pieces) -> Pieces:
+    """The pieces together with the zero pieces between them, so that they tile (0, oo)."""
+    tiles, reached = [], sp.S.Zero
+    for piece in pieces:
+        if piece.lower != reached:
+            tiles.append(Piece(sp.S.Zero, reached, piece.lower))
+        tiles.append(piece)
+        reached = piece.upper
+    return (*tiles, Piece(sp.S.Zero, reached)) if reached != sp.oo else tuple(tiles)
+
+
+def monomial(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+    """(b, p) if `expr` is b·x**p."""
+    if not expr.has(x):
+        return expr, sp.S.Zero
+    if expr == x:
+        return sp.S.One, sp.S.One
+    if expr.is_Pow and not expr.exp.has(x) and (inner := monomial(expr.base)):
+        return inner[0] ** expr.exp, inner[1] * expr.exp
+    if expr.is_Mul or expr.is_Add:
+        parts = [part for part in map(monomial, expr.args) if part]
+        if len(parts) < len(expr.args):
+            return None
+        scales, powers = zip(*parts, strict=True)
+        if expr.is_Mul:
+            return sp.Mul(*scales), sp.Add(*powers)
+        if len(set(powers)) == 1:
+            return sp.Add(*scales), powers[0]
+    return None
+
+
+def _resolved(piece: Piece, region: Region) -> list[Piece]:
+    for switch in _innermost_switches(piece.expr):
+        roots = _roots(switch, piece, region)
+        if roots is None:
+            continue
+        parts: list[Piece] = []
+        # From the right, so that symbolic breakpoints are assumed to increase as they are typed.
+        for lower, upper in reversed(list(pairwise([piece.lower, *roots, piece.upper]))):
+            branch = _branch(switch, Piece(piece.expr, lower, upper).inside, region)
+            parts[:0] = _resolved(Piece(piece.expr.xreplace({switch: branch}), lower, upper), region)
+        return parts
+    return [piece]
+
+
+def _innermost_switches(expr: sp.Expr) -> Iterator[sp.Basic]:
+    """Conditions come first: outside its own branch an Abs may not even be real."""
+    if not expr.has(*_SWITCHES):
+        return
+    nodes = [n for n in sp.preorder_traversal(expr) if isinstance(n, _SWITCHES) and n.has(x)]
+    for kind in _SWITCHES:
+        for node in nodes:
+            nested = any(other is not node and other != node and node.has(other) for other in nodes)
+            if isinstance(node, kind) and not nested:
+                yield node
+
+
+def _roots(switch: sp.Basic, piece: Piece, region: Region) -> list[sp.Expr] | None:
+    """The points inside the piece at which `switch` may change branch, if they can be found."""
+    if isinstance(switch, Relational | sp.Min | sp.Max):
+        differences = [first - second for first, second in combinations(switch.args, 2)]
+    else:
+        differences = [switch.args[0]]
+    roots: list[sp.Expr] = []
+    for difference in differences:
+        candidates = _sign_changes(difference)
+        if candidates is None:
+            return None
+        for root in candidates:
+            if root not in roots and region.assume(root - piece.lower, piece.upper - root):
+                place = sum(region.sign(root - other) > 0 for other in roots)
+                roots.insert(place, root)
+    return roots
+
+
+def _sign_changes(expr: sp.Expr) -> list[sp.Expr] | None:
+    if monomial(expr) or expr.is_positive or expr.is_negative or expr.has(sp.oo, -sp.oo):
+        return []
+    fixed, varying = expr.as_independent(x, as_Add=True)
+    if term := monomial(varying):
+        ratio = -fixed / term[0]
+        return [] if ratio.is_nonpositive else [ratio ** (1 / term[1])]
+    scale, inner = varying.as_independent(x, as_Add=False)
+    if isinstance(inner, sp.log):
+        return _sign_changes(inner.args[0] - sp.exp(-fixed / scale))
+    if fixed == 0 and inner.is_Pow and not inner.exp.has(x):
+        return _sign_changes(inner.base)
+    factored = sp.factor(sp.together(expr)).as_independent(x, as_Add=False)[1]
+    if factored.is_Mul:
+        parts = [_sign_changes(factor) for factor in factored.args]
+        return None if None in parts else [root for part in parts for root in part or ()]
+    solutions = attempt(_SOLVER_SECONDS, lambda: sp.solveset(expr, x, sp.Interval.open(0, sp.oo)))
+    return list(solutions) if isinstance(solutions, sp.FiniteSet | type(sp.EmptySet)) else None
+
+
+def _branch(switch: sp.Basic, point: sp.Expr, region: Region) -> sp.Basic:
+    def value(expr: sp.Expr) -> sp.Expr:
+        return region.at_point(expr.xreplace({x: point})).evalf(30)
+
+    if isinstance(switch, sp.Min | sp.Max):
+        return (min if isinstance(switch, sp.Min) else max)(switch.args, key=value)
+    if isinstance(switch, Relational):
+        return switch.func(value(switch.lhs - switch.rhs), 0)
+    argument, *rest = switch.args
+    if isinstance(switch, sp.Abs):
+        return argument * sp.sign(value(argument))
+    return switch.func(value(argument), *rest)

@@ -1,0 +1,119 @@
+"""Powers, binomials and their integrals, the logarithm and the arctangent."""
+
+import sympy as sp
+from sympy import Expr, S, gamma, pi, sin
+
+from mellinsym.transforms.rules.table import Entry, Support, beta, hypergeometric, rule
+from mellinsym.transforms.terms import Factor
+
+WHOLE, UNIT, BETWEEN = Support.WHOLE, Support.UNIT, Support.BETWEEN
+_EULER = "Euler's integral for 2F1"
+
+
+@rule(WHOLE, source="its parts on (0, 1) and (1, oo) cancel under analytic continuation")
+def bare_power(s: Expr) -> Entry:
+    # The strip is empty, so this counts only in a sum whose other terms cancel it at one end.
+    return Entry(S.Zero, S.Zero, S.Zero)
+
+
+@rule(UNIT, source="direct integration")
+def power(s: Expr) -> Entry:
+    return Entry(1 / s, S.Zero)
+
+
+@rule(UNIT, ("binomial", 1), source="Euler's beta integral")
+def beta_kernel(s: Expr, b: Factor) -> Entry | None:
+    if b.scale != -1:
+        return None
+    return Entry(beta(s, b.exponent + 1), S.Zero, positive=(b.exponent + 1,))
+
+
+@rule(WHOLE, ("binomial", 1), source="the beta integral on the half-line")
+def beta_prime_kernel(s: Expr, b: Factor) -> Entry | None:
+    if b.exponent.is_integer and b.exponent.is_nonnegative:
+        return None
+    return Entry(b.scale**-s * beta(s, -b.exponent - s), S.Zero, -b.exponent, (b.scale,))
+
+
+@rule(UNIT, ("binomial", 1), source=_EULER, last_resort=True)
+def truncated_binomial(s: Expr, b: Factor) -> Entry:
+    series = hypergeometric([-b.exponent, s], [s + 1], -b.scale)
+    return Entry(series / s, S.Zero, positive=(b.scale + 1,))
+
+
+@rule(WHOLE, ("binomial", 1), ("binomial", 1), source=_EULER, last_resort=True)
+def two_binomials(s: Expr, a: Factor, b: Factor) -> Entry:
+    decay = -a.exponent - b.exponent
+    series = hypergeometric([-b.exponent, s], [decay], 1 - b.scale / a.scale)
+    return Entry(a.scale**-s * beta(s, decay - s) * series, S.Zero, decay, (a.scale, b.scale, decay))
+
+
+@rule(UNIT, ("binomial", 1), ("binomial", 1), source=_EULER, last_resort=True)
+def beta_with_binomial(s: Expr, edge: Factor, b: Factor) -> Entry | None:
+    if edge.scale != -1:
+        return None
+    shape = edge.exponent + 1
+    series = hypergeometric([-b.exponent, s], [s + shape], -b.scale)
+    return Entry(beta(s, shape) * series, S.Zero, positive=(shape, b.scale + 1))
+
+
+@rule(UNIT, ("binomial", 1), ("exp", 1), source="Kummer's integral for 1F1", last_resort=True)
+def beta_with_exponential(s: Expr, edge: Factor, e: Factor) -> Entry | None:
+    if edge.scale != -1:
+        return None
+    shape = edge.exponent + 1
+    series = hypergeometric([s], [s + shape], e.scale)
+    return Entry(beta(s, shape) * series, S.Zero, positive=(shape,))
+
+
+@rule(UNIT, ("binomial", 1), ("exp", -1), source="the integral for Tricomi's U", last_resort=True)
+def shifted_gamma(s: Expr, edge: Factor, e: Factor) -> Entry | None:
+    if edge.scale != -1:
+        return None
+    shape = edge.exponent + 1
+    tricomi = sp.meijerg([], [s + shape], [0, s], [], -e.scale)
+    return Entry(gamma(shape) * tricomi, positive=(shape, -e.scale))
+
+
+@rule(BETWEEN, ("binomial", 1), ("binomial", -1), source=_EULER, last_resort=True)
+def shifted_beta(s: Expr, right: Factor, left: Factor, start: Expr) -> Entry | None:
+    if right.scale != -1 or sp.cancel(left.scale + start) != 0:
+        return None
+    a, b = left.exponent + 1, right.exponent + 1
+    series = hypergeometric([a - s, b], [a + b], 1 - start)
+    return Entry((1 - start) ** (a + b - 1) * beta(a, b) * series, positive=(a, b))
+
+
+@rule(WHOLE, ("quadratic", 1), source="residues at the two conjugate poles")
+def reciprocal_quadratic(s: Expr, q: Factor) -> Entry | None:
+    if q.exponent != -1:
+        return None
+    angle = sp.acos(q.order)
+    expr = q.scale**-s * pi * sin((1 - s) * angle) / (sin(angle) * sin(pi * s))
+    return Entry(expr, S.Zero, S(2), (1 - q.order, 1 + q.order))
+
+
+@rule(WHOLE, ("quadratic", 1), source="the integral for Gegenbauer functions", last_resort=True)
+def quadratic_power(s: Expr, q: Factor) -> Entry:
+    decay = -2 * q.exponent
+    series = hypergeometric([s, decay - s], [(decay + 1) / 2], (1 - q.order) / 2)
+    return Entry(q.scale**-s * beta(s, decay - s) * series, S.Zero, decay, (1 + q.order, decay))
+
+
+@rule(WHOLE, ("log1p", 1), source="the beta integral, by parts")
+def logarithm_of_binomial(s: Expr, g: Factor) -> Entry:
+    return Entry(g.scale**-s * gamma(s) * gamma(1 - s) / s, -S.One, S.Zero, (g.scale,))
+
+
+@rule(UNIT, ("log1p", 1), source="the logarithmic series, term by term")
+def truncated_logarithm_of_binomial(s: Expr, g: Factor) -> Entry:
+    if g.scale == -1:
+        return Entry(-(sp.polygamma(0, s + 1) + S.EulerGamma) / s, -S.One)
+    series = g.scale * hypergeometric([S.One, s + 1], [s + 2], -g.scale) / (s + 1)
+    return Entry((sp.log(1 + g.scale) - series) / s, -S.One, positive=(g.scale + 1,))
+
+
+@rule(WHOLE, ("atan", 1), source="the beta integral, by parts")
+def arctangent(s: Expr, g: Factor) -> Entry:
+    expr = -(g.scale**-s) * gamma((1 + s) / 2) * gamma((1 - s) / 2) / (2 * s)
+    return Entry(expr, -S.One, S.Zero, (g.scale,))

@@ -1,0 +1,68 @@
+"""The vertical strip on which a Mellin transform converges."""
+
+from typing import NamedTuple
+
+import sympy as sp
+
+from mellinsym.transforms.exact import exact, unsealed
+
+
+class Strip(NamedTuple):
+    """The open strip lower < Re z < upper.
+
+    >>> Strip(sp.S(-1), sp.oo).contains(0.5)
+    True
+    """
+
+    lower: sp.Expr
+    upper: sp.Expr
+
+    def condition(self, c: object) -> sp.Basic:
+        """lower < c < upper, which stays a condition while it depends on parameters."""
+        line = exact(c, "c")
+        lower, line, upper = map(unsealed, (self.lower, line, self.upper))
+        above = lower == -sp.oo or sp.expand(line - lower) > 0
+        below = upper == sp.oo or sp.expand(upper - line) > 0
+        return sp.And(above, below)
+
+    def contains(self, c: object) -> bool:
+        """Whether the line Re z = c lies inside."""
+        condition = self.condition(c)
+        if condition not in (sp.true, sp.false):
+            raise ValueError(
+                f"Whether c = {c} lies in the strip {self} depends on the parameters: "
+                "substitute numbers with .subs first."
+            )
+        return bool(condition)
+
+    def intersect(self, other: "Strip") -> "Strip":
+        """The strip common to both."""
+        return Strip(larger(self.lower, other.lower), -larger(-self.upper, -other.upper))
+
+    def mapped(self, slope: sp.Expr, offset: sp.Expr) -> "Strip":
+        """The strip of slope·z + offset. The sign of `slope` must be known."""
+        ends = [
+            (-end if slope.is_negative else end)
+            if end.is_infinite
+            else sp.expand(slope * end + offset)
+            for end in self
+        ]
+        return Strip(*(reversed(ends) if slope.is_negative else ends))
+
+    def __repr__(self) -> str:
+        return f"({self.lower}, {self.upper})"
+
+
+PLANE = Strip(-sp.oo, sp.oo)
+
+
+def larger(first: sp.Expr, second: sp.Expr) -> sp.Expr:
+    """``Max``, skipping its slow symbolic comparison in the common cases."""
+    if first == second or second == -sp.oo or first == sp.oo:
+        return first
+    if first == -sp.oo or second == sp.oo:
+        return second
+    difference = first - second
+    if difference.is_nonnegative:
+        return first
+    return second if difference.is_nonpositive else sp.Max(first, second)
