@@ -1,0 +1,133 @@
+"""The one check of users' observations."""
+
+import numbers
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+BLOCK = 1 << 15
+"""Observations handled at a time: few enough to stay in the processor's cache."""
+
+_KINDS = {"b": "booleans", "c": "complex numbers", "U": "text", "S": "text", "T": "text"}
+
+
+class Observations(NamedTuple):
+    """Positive finite numbers. `values` is the user's own array, in its own dtype and layout."""
+
+    values: NDArray[Any]
+    smallest: float
+    largest: float
+
+
+def checked_observations(y: object, *, at_least: int = 2, replicates: bool = False) -> Observations:
+    """Validate one sample, or with `replicates` also one sample a row, without copying it.
+
+    >>> checked_observations([2, 0.5, 3]).largest
+    3.0
+    """
+    values = real_array(y, "y")
+    if values.ndim != 1 and not (replicates and values.ndim == 2):
+        wanted = "(n,) or (replicates, n)" if replicates else "(n,)"
+        raise ValueError(f"y must have shape {wanted}, not {values.shape}.")
+    if values.shape[-1] < at_least:
+        hint = " Each row is one sample; for a column, pass y.ravel()." if values.ndim == 2 else ""
+        raise ValueError(
+            f"The estimator needs at least {at_least} observations, but y has "
+            f"{values.shape[-1]}.{hint}"
+        )
+    if not values.size:
+        if values.ndim == 2:
+            raise ValueError(f"y has shape {values.shape}: it holds no sample.")
+        return Observations(values, np.inf, 0.0)
+    smallest, largest = float(values.min()), float(values.max())
+    if not 0 < smallest <= largest < np.inf:
+        _refuse_values(values)
+    return Observations(values, smallest, largest)
+
+
+def blocks(values: NDArray[Any]) -> Iterator[Floats]:
+    """A vector in short native float64 pieces, so that a file on disk is never held whole."""
+    for start in range(0, len(values), BLOCK):
+        yield np.ascontiguousarray(values[start : start + BLOCK], dtype=np.float64)
+
+
+def real_array(given: object, name: str) -> NDArray[Any]:
+    """`given` as an array of real numbers. Whatever NumPy would reinterpret is refused."""
+    if type(given) is not np.ndarray:
+        _refuse_disguises(given, name)
+    try:
+        values = np.asarray(given)
+    except ValueError as cause:
+        raise ValueError(f"{name} must be an array of numbers, with rows of one length.") from cause
+    if values.dtype.kind == "O":
+        return _from_objects(values, name)
+    if values.dtype.kind not in "fiu":
+        kind = _KINDS.get(values.dtype.kind, f"values of type {values.dtype}")
+        example = f", such as {values.flat[0].tolist()!r}" if values.size else ""
+        raise ValueError(f"{name} must hold real numbers, not {kind}{example}. Convert it first.")
+    return values
+
+
+def _refuse_disguises(given: object, name: str) -> None:
+    if isinstance(given, list | tuple):
+        kinds = set(map(type, given))
+        if kinds & {bool, np.bool_}:
+            raise ValueError(f"{name} must hold real numbers, not booleans. Convert it first.")
+        if not all(issubclass(kind, numbers.Number) for kind in kinds):
+            for item in given:
+                _refuse_disguises(item, name)
+    elif isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+        raise ValueError(
+            f"{name} has masked values ({np.ma.count_masked(given)} of {given.size}, the first at "
+            f"index {np.argmax(given.mask)}). To leave them out, pass {name}.compressed()."
+        )
+    elif hasattr(given, "columns"):
+        raise ValueError(
+            f"{name} is a table. Pass one of its columns, or an array with one sample in each row."
+        )
+
+
+def _from_objects(values: NDArray[Any], name: str) -> Floats:
+    converted = np.empty(values.shape)
+    for index, item in np.ndenumerate(values):
+        real = isinstance(item, numbers.Real | Decimal) and not isinstance(item, bool)
+        try:
+            converted[index] = float(item if real else "not real")
+        except (ValueError, OverflowError):
+            raise ValueError(
+                f"{name} must be an array or list of real numbers within float64, but "
+                f"{_entry(name, index)} is {item!r:.60}."
+            ) from None
+    return converted
+
+
+def _entry(name: str, index: tuple[Any, ...]) -> str:
+    return f"{name}[{', '.join(map(str, index))}]" if index else name
+
+
+def _refuse_values(values: NDArray[Any]) -> NoReturn:
+    count, first = 0, 0
+    for start in range(0, values.size, BLOCK):
+        with np.errstate(over="ignore"):
+            block = values.flat[start : start + BLOCK].astype(np.float64)
+        bad = np.flatnonzero(~((block > 0) & (block < np.inf)))
+        if bad.size and not count:
+            first = start + int(bad[0])
+        count += bad.size
+    index = np.unravel_index(first, values.shape)
+    value = values[index]
+    if value == 0:
+        advice = "Y = X·U is never zero: remove the zeros, or replace them if they were rounded."
+    elif value < 0:
+        advice = "Remove such values, or pass abs(y) if the sign belongs to the error."
+    else:
+        advice = "Remove or correct such values first."
+    raise ValueError(
+        f"Observations must be positive and finite, but {_entry('y', index)} is {value} "
+        f"({count} of {values.size} values are not). {advice}"
+    )
