@@ -78,8 +78,8 @@ class Parameters:
         level = equations(region)
         relations = []
         for form, strict in sorted(region):
-            leading = next(entry for entry in form if entry)
-            if tuple(-entry for entry in form) in level:
+            leading = next(filter(None, form[:-1]), 0)
+            if not leading or tuple(-entry for entry in form) in level:
                 continue
             entries = [sp.Rational(entry, leading) for entry in form]
             terms = list(zip(entries, self.unknowns, strict=False))

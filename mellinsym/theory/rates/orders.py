@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import mul
+from functools import lru_cache, reduce
+from operator import add, mul
 
 import sympy as sp
 
 from mellinsym.theory.rates.cases import Case, Exponent
+
+# Every case repeats the same few operations, and each costs a polynomial gcd.
+_sum = lru_cache(maxsize=4096, typed=True)(add)
+_product = lru_cache(maxsize=4096, typed=True)(mul)
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,10 @@ class Order:
 
     def __mul__(self, other: "Order") -> "Order":
         pairs = zip(self.exponents, other.exponents, strict=True)
-        return Order(*(x + y if x and y else x or y for x, y in pairs))
+        return Order(*(_sum(x, y) if x and y else x or y for x, y in pairs))
 
     def __pow__(self, power: Exponent) -> "Order":
-        return Order(*(x * power if x and power else 0 for x in self.exponents))
+        return Order(*(_product(x, power) if x and power else 0 for x in self.exponents))
 
     def __truediv__(self, other: "Order") -> "Order":
         return self * other**-1

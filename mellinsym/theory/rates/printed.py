@@ -22,11 +22,11 @@ def row_of(signal: Smoothness, error: Smoothness) -> int:
 
 @cache
 def _tables() -> dict[tuple[bool, int], tuple[sp.Expr, sp.Expr, sp.Expr]]:
-    power = 4 * (s - a) / (4 * s + 4 * p + 1)
+    power = 4 * ((s - a) / (4 * s + 4 * p + 1))
     oracle, driven = n ** (-2 * power), (n**2 / sp.log(n)) ** -power
     elbow = n ** -sp.Min(2 * power, 1, evaluate=False)
     parametric, rough = (1 / n, s >= p + 2 * a + sp.S.One / 4), s < p + 2 * a + sp.S.One / 4
-    logarithmic = sp.log(n) ** (-4 * (s - a) / sigma)
+    logarithmic = sp.log(n) ** (-4 * ((s - a) / sigma))
     log_loss = sp.log(n) ** ((4 * (a - p) + 1) / r) / n
     return {
         (False, 1): (oracle, elbow, sp.Piecewise(parametric, (oracle, rough))),
@@ -53,4 +53,14 @@ def printed_orders(
     values[a] = exact(weight_order, "a")
     cells = _tables().get((adaptive, row_of(signal, error)), ())
     columns = ("tradeoff", "elbow", "total")
-    return {name: cell.xreplace(values) for name, cell in zip(columns, cells, strict=False)}
+    orders = (cell.xreplace(values).replace(_is_nested_power, _flattened) for cell in cells)
+    return dict(zip(columns, orders, strict=False))
+
+
+def _is_nested_power(node: sp.Basic) -> bool:
+    return bool(node.is_Pow and node.base == 1 / sp.log(n))
+
+
+def _flattened(power: sp.Expr) -> sp.Expr:
+    # SymPy does not know that log n is positive.
+    return sp.log(n) ** -power.exp

@@ -6,6 +6,8 @@ import unicodedata
 import sympy as sp
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 
+from mellinsym.abc import n
+
 _TEXT = {
     **{character: "\\" + character for character in "&%$#_{}"},
     # Braces keep a leading [ or * from being read as an option of the \\ before it.
@@ -47,7 +49,7 @@ def _latex_character(character: str) -> str:
         return _TEXT[character]
     if character in _SYMBOLS:
         return rf"\ensuremath{{{{{_SYMBOLS[character]}}}}}"
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if " " <= character <= "~" or character in _TYPESET_AS_IS:
         return character
     if base.isascii() and len(marks) == 1 and marks[0] in _LATIN_ACCENTS and character < "\u0180":
@@ -64,7 +66,6 @@ def _latex_character(character: str) -> str:
 def latex(expr: sp.Basic) -> str:
     r"""`expr` for math mode. The name of a symbol is text, not LaTeX to be run.
 
-    >>> from mellinsym.abc import n
     >>> print(latex(sp.log(n) ** sp.Rational(5, 2) / n**2))
     n^{-2} (\log n)^{5/2}
     """
@@ -97,20 +98,34 @@ class _Printer(LatexPrinter):
         base, exponent = expr.args
         if base.is_number:
             return str(super()._print_Pow(expr))
-        shown = self._inline(base)
-        if not (base.is_Symbol or isinstance(base, sp.Abs) or hasattr(base, "_latex")):
-            shown = f"({shown})"
-        return f"{shown}^{{{self._inline(exponent)}}}"
+        top, bottom = sp.fraction(base)
+        if bottom.has(sp.log) and not (bottom.is_Add or bottom.is_Mul or top.is_Add):
+            shown = f"({self._print(top)}/{self._print(bottom)})"
+        elif base.is_Symbol or isinstance(base, sp.Abs) or hasattr(base, "_latex"):
+            shown = self._print(base)
+        else:
+            shown = f"({self._print(base)})"
+        return f"{shown}^{{{self._exponent(exponent)}}}"
 
     def _print_Mul(self, expr: sp.Expr) -> str:
-        if not expr.has(sp.log) or expr.as_coeff_Mul()[0] != 1 or any(f.is_Add for f in expr.args):
+        if not expr.has(sp.log) or expr.as_coeff_Mul()[0] < 0 or any(f.is_Add for f in expr.args):
             return str(super()._print_Mul(expr))
 
-        def rank(factor: sp.Expr) -> int:
+        def rank(factor: sp.Expr) -> float:
             base = factor.base if factor.is_Pow else factor
-            return int(base.count(sp.log)) + 3 * isinstance(base, sp.exp)
+            return 1.5 if isinstance(base, sp.exp) else int(base.count(sp.log))
 
-        return " ".join(map(self._print, sorted(expr.as_ordered_factors(), key=rank)))
+        constant, order = expr.as_independent(n, as_Add=False)
+        factors = map(self._print, sorted(order.as_ordered_factors(), key=rank))
+        if constant == 1:
+            return " ".join(factors)
+        if constant.has(sp.log) or constant.is_Add:
+            return str(super()._print_Mul(expr))
+        return " ".join([self._constant(constant), *factors])
+
+    def _constant(self, expr: sp.Expr) -> str:
+        top, bottom = map(self._print, sp.fraction(expr))
+        return top if bottom == "1" else rf"\frac{{{top}}}{{{bottom}}}"
 
     def _print_Add(self, expr: sp.Expr, order: str | None = None) -> str:
         terms = sorted(expr.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
@@ -119,14 +134,32 @@ class _Printer(LatexPrinter):
     def _print_And(self, expr: sp.Basic) -> str:
         if not all(part.is_Relational for part in expr.args):
             return str(super()._print_And(expr))
-        return ",\\ ".join(map(self._print, sorted(expr.args, key=sp.default_sort_key)))
+        parts = sorted(expr.args, key=lambda part: (not part.is_Equality, str(part)))
+        return ",\\ ".join(map(self._print, parts))
 
-    def _inline(self, expr: sp.Expr) -> str:
-        """With a slash for the fraction, which stays legible in an exponent."""
-        top, bottom = sp.fraction(expr) if expr.is_Mul or expr.is_Pow else expr.as_numer_denom()
-        if bottom == 1 or expr.is_Add:
+    def _print_Min(self, expr: sp.Expr, exp: str | None = None) -> str:
+        shown = rf"\min({', '.join(map(self._exponent, expr.args))})"
+        return shown if exp is None else f"{shown}^{{{exp}}}"
+
+    def _exponent(self, expr: sp.Expr) -> str:
+        """A short fraction with a slash and a long one stacked. Neither is multiplied out."""
+        number, factors = expr.as_coeff_mul()
+        above = [abs(number).numerator, *(f for f in factors if not _is_reciprocal(f))]
+        below = [number.denominator, *(1 / f for f in factors if _is_reciprocal(f))]
+
+        def product(parts: list[sp.Expr]) -> str:
+            parts = [sp.S(part) for part in parts if part != 1] or [sp.S.One]
+            if len(parts) == 1:
+                return str(self._print(parts[0]))
+            return " ".join(f"({self._print(x)})" if x.is_Add else self._print(x) for x in parts)
+
+        sign, top, bottom = "-" * bool(number < 0), product(above), product(below)
+        if bottom == "1":
             return str(self._print(expr))
-        above, below = self._print(top), self._print(bottom)
-        above = f"({above})" if top.is_Add else above
-        below = f"({below})" if bottom.is_Add or bottom.is_Mul else below
-        return f"{above}/{below}"
+        if " " in bottom or any(factor.is_Add for factor in factors):
+            return rf"{sign}\frac{{{top}}}{{{bottom}}}"
+        return f"{sign}{top}/{bottom}"
+
+
+def _is_reciprocal(factor: sp.Expr) -> bool:
+    return bool(factor.is_Pow and factor.exp.is_Integer and factor.exp < 0)

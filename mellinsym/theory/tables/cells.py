@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import mpmath
@@ -83,7 +84,9 @@ def _join(
     plain_numbers: bool = False,
 ) -> str:
     if isinstance(cell, tuple):
-        return "".join(_join(part, digits, text, math, plain_numbers) for part in cell)
+        parts = (_join(part, digits, text, math, plain_numbers) for part in cell)
+        # Two dollar signs in a row would open a displayed formula.
+        return reduce(lambda x, y: x + " " * (x[-1:] == y[:1] == "$") + y, parts, "")
     if cell is None:
         return ""
     if isinstance(cell, Math):

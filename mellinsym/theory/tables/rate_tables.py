@@ -22,10 +22,13 @@ from mellinsym.transforms.smoothness import OrdinarySmooth, Smoothness, SuperSmo
 
 MAX_COMBINATIONS = 500
 
-_DAGGER = Math(r"\,{}^\dagger", " †")
 _SIGNAL = Math(r"\mathrm{s}(t)", "s(t)")
 _ERROR = Math(r"|\mathcal{M}_c[\varphi](t)|", "|M phi|(t)")
-_WEIGHTS = "a = 0 is the density, a = −1 the survival function and a = β the derivative of order β."
+_WEIGHTS = (
+    *("The density has ", Math("a = 0", "a = 0")),
+    *(", the survival function ", Math("a = -1", "a = -1")),
+    *(" and a derivative ", Math("a", "a"), " equal to its order."),
+)
 
 Combination = tuple[Smoothness, Smoothness, sp.Expr]
 
@@ -136,18 +139,19 @@ def _orders(rates: Sequence[tuple[Combination, Rate | None]], adaptive: bool) ->
             continue
         if rate.hypothesis is not sp.true:
             heading += (", ", rate.hypothesis)
+        for point in rate.cutoff.atoms(BalancePoint):
+            heading += (", where ", point.equation)
         lines = list(_lines(rate))
         rows += ([heading, *line] for line in lines)
         differs = differs or len(lines) > len(rate.regimes)
-        for point in rate.cutoff.atoms(BalancePoint):
-            note = ("In row 4, which the preprint omits, T solves ", point.equation, ".")
-            notes += [] if note in notes else [note]
     if differs:
         notes.append(
             f"† The {printed.PREPRINT} prints another order "
             f"in its Table {1 + adaptive} for all or part of this regime. Its cell is shown in the "
             "line marked “preprint”."
         )
+    if any(rate and rate.row == 4 for _, rate in rates):
+        notes.append(f"Row 4 is not in the {printed.PREPRINT}.")
     header = ["Classes", "Regime", *_labels(adaptive)]
     return Table(_caption("Orders", adaptive, r"\sim t^a"), header, rows, notes, grouped=True)
 
@@ -156,7 +160,7 @@ def _lines(rate: Rate) -> Iterator[Row]:
     """A line for each regime, then those printed cells that differ from one of them."""
     for regime in rate.regimes:
         orders = ((getattr(regime, name), name in regime.misprinted) for name in COLUMNS)
-        cells = [(order, _DAGGER) if differs else order for order, differs in orders]
+        cells = [(order, " †") if differs else order for order, differs in orders]
         yield ["always" if regime.condition is sp.true else regime.condition, *cells]
 
     misprinted = {name for regime in rate.regimes for name in regime.misprinted}
@@ -194,7 +198,7 @@ def _values(
             values = rate.at(size, dps)
             remark = None if values.bounds_bias else "no bound"
             rows.append([*row, *(getattr(values, name) for name in COLUMNS), remark])
-    header = [Math(_SIGNAL.latex, "signal"), Math(_ERROR.latex, "error")]
+    header: list[Cell] = [Math(_SIGNAL.latex, "signal"), Math(_ERROR.latex, "error")]
     header += [Math("a", "a"), Math("n", "n"), *_labels(adaptive), "remark"]
     meanings = {
         "s ≤ a": "s ≤ a: outside the theory, as w/s does not tend to 0 (Assumption A2).",

@@ -12,7 +12,7 @@ from mellinsym.theory.tables.cells import Cell
 
 Row = Sequence[Cell]
 
-_LINES_PER_FLOAT = 36
+_LINES_PER_FLOAT = 32
 _WRAP_BEYOND = 40  # characters of text in a cell
 _CHARACTERS_PER_LINE = 100
 _PREAMBLE = r"""\documentclass{article}
@@ -112,7 +112,7 @@ class Table:
             else:
                 lines += [rf"\caption{{{caption}}}"]
             lines += [
-                r"\smallskip\footnotesize\renewcommand{\arraystretch}{1.3}",
+                r"\smallskip\footnotesize\renewcommand{\arraystretch}{1.45}",
                 r"\providecommand{\resizebox}[3]{#3}",
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}",
