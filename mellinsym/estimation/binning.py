@@ -21,7 +21,7 @@ Codes = NDArray[np.int64]
 
 _MANTISSA = 52
 _TOLERANCE = 1e-12
-_HIGHEST_ORDER = 10
+_ORDERS = (4, 6, 8, 10)
 _NARROWEST = 8  # a bin must hold enough floats for its Chebyshev points to differ
 _SMALLEST_NORMAL = float(np.finfo(np.float64).smallest_normal)
 
@@ -62,14 +62,12 @@ def log_ratios(codes: Codes, reference: float) -> Floats:
     return np.log(mantissas / mantissa) + ((codes >> _MANTISSA) - 1022 - exponent) * math.log(2)
 
 
-def choose_layout(
-    reach: float, lowest: int, highest: int, affordable: float, lowest_order: int
-) -> Layout:
+def choose_layout(reach: float, lowest: int, highest: int, affordable: float) -> Layout:
     """The lowest order that resolves `reach` within `affordable` points, or else the highest.
 
     A low order is quick for each observation, but needs many bins.
     """
-    for order in range(lowest_order, _HIGHEST_ORDER + 1, 2):
+    for order in _ORDERS:
         # Chebyshev interpolation errs by 2 (width/4)^order max|derivative| / order!.
         width = 4 * (_TOLERANCE * math.factorial(order) / 2) ** (1 / order) / (reach + order / 2)
         shift = max(_MANTISSA + math.floor(math.log2(width)), _NARROWEST)

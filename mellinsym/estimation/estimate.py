@@ -55,7 +55,8 @@ def estimate(
     sample = Sample(y, searching=isinstance(rule, NoiseFloor))
     selection = rule.select(sample, kernel)
     with np.errstate(over="ignore"):
-        errors = np.exp(selection.log_standard_errors)
+        errors = np.exp(selection.variance.log_standard_errors)
+        degenerate_errors = np.exp(selection.variance.log_degenerate / 2)
     chosen = selection.chosen
     value, standard_error = float(selection.path[chosen]), float(errors[chosen])
     require_representable(np.array([value, standard_error]), kernel, selection.cutoffs[[chosen]])
@@ -68,6 +69,7 @@ def estimate(
         raw_value=value,
         cutoff=float(selection.cutoffs[chosen]),
         standard_error=standard_error,
+        degenerate_error=float(degenerate_errors[chosen]),
         n=sample.n,
         error=kernel.error,
         functional=functional,
@@ -83,11 +85,11 @@ def estimate(
 def _as_rule(cutoff: object) -> CutoffRule:
     if cutoff is None:
         return NoiseFloor()
-    if isinstance(cutoff, type | str) or np.ndim(np.asarray(cutoff, dtype=object)):
+    if isinstance(cutoff, CutoffRule) and not isinstance(cutoff, type):
+        return cutoff
+    if isinstance(cutoff, type | str) or np.asarray(cutoff, dtype=object).ndim:
         raise ValueError(
             f"cutoff must be one number or a rule such as GoldenshlugerLepski(), not {cutoff!r}. "
             "For several cut-offs, use estimate_path."
         )
-    if isinstance(cutoff, CutoffRule):
-        return cutoff
     return Fixed(float(checked_cutoffs(cutoff)[0][0]))

@@ -44,11 +44,10 @@ def _by_matrix_product(angles: Floats, weights: Floats, count: int) -> Complexes
             part = np.s_[row : row + rows, column : column + columns]
             rotation = rotations[part]
             table = space[:, : rotation.shape[0], : rotation.shape[1]]
-            _fill_with_powers(table[: width + 1], 1.0, rotation)
-            _fill_with_powers(table[width + 1 :], weights[part], table[width])
-            sums[part[0]] += table[width + 1 :].transpose(1, 0, 2) @ table[:width].transpose(
-                1, 2, 0
-            )
+            fine, coarse = table[: width + 1], table[width + 1 :]
+            _fill_with_powers(fine, 1.0, rotation)
+            _fill_with_powers(coarse, weights[part], fine[width])
+            sums[part[0]] += coarse.transpose(1, 0, 2) @ fine[:width].transpose(1, 2, 0)
     return sums.reshape(samples, -1)[:, :count]
 
 

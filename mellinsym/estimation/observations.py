@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+import sympy as sp
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -95,10 +96,10 @@ def _refuse_disguises(given: object, name: str) -> None:
 def _from_objects(values: NDArray[Any], name: str) -> Floats:
     converted = np.empty(values.shape)
     for index, item in np.ndenumerate(values):
-        real = isinstance(item, numbers.Real | Decimal) and not isinstance(item, bool)
+        real = isinstance(item, numbers.Real | Decimal | sp.Expr) and not isinstance(item, bool)
         try:
             converted[index] = float(item if real else "not real")
-        except (ValueError, OverflowError):
+        except (TypeError, ValueError, OverflowError):
             raise ValueError(
                 f"{name} must be an array or list of real numbers within float64, but "
                 f"{_entry(name, index)} is {item!r:.60}."

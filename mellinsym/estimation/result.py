@@ -13,6 +13,9 @@ from mellinsym.functionals import Functional
 from mellinsym.laws import Distribution
 from mellinsym.transforms.smoothness import Smoothness
 
+# d(variance)/dθ_k over the degenerate error. Set by simulation, for coverage near the best cut-off.
+_VARIANCE_SLOPE = 0.4
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate(Plottable):
@@ -29,6 +32,8 @@ class Estimate(Plottable):
     standard_error : float
         The standard error of (2.5) at that k. It leaves out the bias θ - θ_k, and the
         randomness of a chosen k.
+    degenerate_error : float
+        The part of it that is due to the degenerate U-statistic (3.1); the parts add in squares.
     n : int
         The sample size.
     error, functional, rule
@@ -44,6 +49,7 @@ class Estimate(Plottable):
     raw_value: float
     cutoff: float
     standard_error: float
+    degenerate_error: float
     n: int
     error: Distribution
     functional: Functional
@@ -55,11 +61,16 @@ class Estimate(Plottable):
     penalty: Floats | None = None
 
     def truncated_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """A normal interval for θ_k, the part of θ within the cut-off. It is not one for θ."""
-        if not isinstance(level, numbers.Real) or not 0 < float(level) < 1:
-            raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
-        margin = -NormalDist().inv_cdf((1 - float(level)) / 2) * self.standard_error
-        return max(self.raw_value - margin, 0.0), max(self.raw_value + margin, 0.0)
+        """An interval for θ_k, the part of θ within the cut-off. It is not one for θ.
+
+        It is the normal interval where the linear part rules the variance. The degenerate part is
+        a sum of squares: it is skewed, and a low estimate comes with a low standard error. So, as
+        in Wilson's interval, the variance is taken to grow with θ_k, which moves both ends up.
+        """
+        quantile = _normal_quantile(level)
+        shift = _VARIANCE_SLOPE * self.degenerate_error * quantile**2 / 2
+        centre, margin = self.raw_value + shift, math.hypot(quantile * self.standard_error, shift)
+        return max(centre - margin, 0.0), max(centre + margin, 0.0)
 
     def confidence_interval(
         self,
@@ -71,8 +82,8 @@ class Estimate(Plottable):
         """An interval for θ itself.
 
         θ exceeds θ_k by a bias that no sample reveals, so the upper end is infinite unless the
-        smoothness of X's density is bounded. The lower end is that of `truncated_interval`
-        either way: the unused tail pays for having chosen k from the same data.
+        smoothness of X's density is bounded. The lower end is that of the two-sided normal
+        interval either way: the unused tail pays for having chosen k from the same data.
 
         Parameters
         ----------
@@ -83,12 +94,13 @@ class Estimate(Plottable):
         radius : float, optional
             The L of (3.9): ∫ s²|M_c f|² dt ≤ L². The upper end gains L²·sup w²/s² over |t| ≥ k.
         """
-        low, high = self.truncated_interval(level)
+        low = max(self.raw_value - _normal_quantile(level) * self.standard_error, 0.0)
         if isinstance(within, tuple) and len(within) == 2 and radius is None:
             within, radius = within
         if within is None and radius is None:
             return low, math.inf
-        return low, high + worst_bias(self.functional, within, radius, self.cutoff)
+        bias = worst_bias(self.functional, within, radius, self.cutoff)
+        return low, self.truncated_interval(level)[1] + bias
 
     def __repr__(self) -> str:
         return (
@@ -107,3 +119,9 @@ class Estimate(Plottable):
             ("error law", repr(self.error)),
         ]
         return html_table(f"Estimate of {self.functional!r}", rows)
+
+
+def _normal_quantile(level: float) -> float:
+    if not isinstance(level, numbers.Real) or not 0 < float(level) < 1:
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+    return -NormalDist().inv_cdf((1 - float(level)) / 2)

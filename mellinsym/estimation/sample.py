@@ -46,11 +46,11 @@ class Sample:
             smallest, largest = self._data.smallest, self._data.largest
         self.span = log_range(smallest, largest)
 
-    def largest_cutoff(self, c: float) -> float:
-        """The largest cut-off that the data resolve: infinite unless they came as a summary."""
+    def resolves(self, c: float, cutoff: float) -> bool:
+        """Whether the data serve this cut-off, as all but too coarse a summary do."""
         if self._data is not None or self._summary is None:
-            return math.inf
-        return math.sqrt(max(self._summary.reach**2 - needed_reach(c, 0) ** 2, 0)) / (2 * math.pi)
+            return True
+        return needed_reach(c, cutoff) <= self._summary.reach
 
     def transform(self, c: float, cutoff: float) -> EmpiricalTransform:
         """The empirical transform on the line `c`, accurate for |t| up to `cutoff`."""

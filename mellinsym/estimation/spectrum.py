@@ -61,15 +61,22 @@ def find_extent(sample: Sample, c: float) -> Extent:
     end = _power_of_two(4 / sample.span)
     levels: dict[float, float] = {}
     while end <= limit:
+        # A summary refuses to go further. That is no loss if the spectrum has levelled off.
+        if not sample.resolves(c, end) and _levelled_off(list(levels.values()), sample.n):
+            break
         ratios = signal_to_noise(sample.transform(c, end), end / _POINTS, _POINTS)
         levels[end] = float(ratios[_POINTS // 2 :].mean())
         if levels[end] < 1:
-            return Extent(end, 0.0, min(limit, sample.largest_cutoff(c)))
+            return Extent(end, 0.0, limit)
         end *= 2
-    plateau = min(levels.values())
+    plateau = min(levels.values(), default=math.inf)
     if plateau > 0.9 * sample.n:
         raise _too_concentrated(sample)
     return Extent(min(end for end in levels if levels[end] <= 2 * plateau), plateau, limit)
+
+
+def _levelled_off(levels: list[float], n: int) -> bool:
+    return len(levels) > 2 and min(levels[:-2]) / 2 < levels[-1] < 0.9 * n
 
 
 def _power_of_two(value: float) -> float:

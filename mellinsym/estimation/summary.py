@@ -25,7 +25,6 @@ DEFAULT_REACH = 400.0
 """Enough for cut-offs up to 63."""
 
 _FINEST_REACH = 1e12  # beyond this a bin would be narrower than float64 allows
-_AFFORDABLE = 1 << 21
 # Cut-offs scale like 1/(range of log Y), so concentrated data get more reach in the same space.
 _REACH_TIMES_SPAN = 4000.0
 
@@ -79,7 +78,7 @@ class SampleSummary:
             raise ValueError(f"reach must be a number from 1 to {_FINEST_REACH:g}, not {reach!r}.")
         data = checked_observations(y, at_least=0)
         granted = _granted(float(reach), (data.smallest, data.largest)[: len(data.values)])
-        summary = summarise(data, granted, _AFFORDABLE, lowest_order=6)
+        summary = summarise(data, granted, affordable=0)
         return cls(summary.n, summary.extremes, summary.codes, summary.masses, granted, reach)
 
     def __add__(self, other: "SampleSummary") -> "SampleSummary":
@@ -92,7 +91,7 @@ class SampleSummary:
         reach = min(self.reach, other.reach, _granted(requested, (smallest, largest)))
         codes = np.concatenate([self.codes, other.codes, encode(np.array(inner), smallest)])
         masses = np.concatenate([self.masses, other.masses, np.ones(len(inner))])
-        points = _thinned(codes, masses, reach, _AFFORDABLE, lowest_order=6)
+        points = _thinned(codes, masses, reach)
         return SampleSummary(self.n + other.n, (smallest, largest), *points, reach, requested)
 
     def __radd__(self, other: int) -> "SampleSummary":
@@ -107,7 +106,7 @@ class SampleSummary:
                 f"{reach:.4g} is needed. Summarise the data again with "
                 f"SampleSummary.of(y, reach={math.ceil(2 * reach)}), or use a smaller cut-off."
             )
-        return _thinned(self.codes, self.masses, reach, affordable=0)
+        return _thinned(self.codes, self.masses, reach)
 
     def __repr__(self) -> str:
         return f"SampleSummary(n={self.n}, points={len(self.codes)}, reach={self.reach:.4g})"
@@ -117,17 +116,18 @@ class SampleSummary:
         return html_table("Sample summary", rows)
 
 
-def summarise(
-    data: Observations, reach: float, affordable: float, lowest_order: int = 4
-) -> SampleSummary:
-    """Compress checked observations in one pass, unless they are few already."""
+def summarise(data: Observations, reach: float, affordable: float) -> SampleSummary:
+    """Compress checked observations in one pass, unless they are few already.
+
+    The pass is quicker the more points are `affordable`.
+    """
     n = len(data.values)
     extremes = (data.smallest, data.largest)[:n]
     ends = encode(np.array(extremes), data.smallest)
     if n <= 2:
         return SampleSummary(n, extremes, ends[:0], np.empty(0), reach)
     pieces = (Points(encode(block, data.smallest)) for block in blocks(data.values))
-    layout = choose_layout(reach, int(ends[0]), int(ends[1]), affordable, lowest_order)
+    layout = choose_layout(reach, int(ends[0]), int(ends[1]), affordable)
     if n <= layout.size / 2:
         codes = np.sort(np.concatenate([piece.codes for piece in pieces]))[1:-1]
         return SampleSummary(n, extremes, codes, np.ones(n - 2), reach)
@@ -140,13 +140,11 @@ def _granted(requested: float, extremes: tuple[float, ...]) -> float:
     return max(requested, _REACH_TIMES_SPAN / max(span, _REACH_TIMES_SPAN / _FINEST_REACH))
 
 
-def _thinned(
-    codes: Codes, masses: Floats, reach: float, affordable: float, lowest_order: int = 4
-) -> tuple[Codes, Floats]:
+def _thinned(codes: Codes, masses: Floats, reach: float) -> tuple[Codes, Floats]:
     """Weighted points compressed once more, unless they are few already."""
     if not len(codes):
         return codes, masses
-    layout = choose_layout(reach, int(codes.min()), int(codes.max()), affordable, lowest_order)
+    layout = choose_layout(reach, int(codes.min()), int(codes.max()), affordable=0)
     if len(codes) <= layout.size / 2:
         return codes, masses
     return compress(_pieces(codes, masses), _limited(layout, reach))

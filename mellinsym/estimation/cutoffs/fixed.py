@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mellinsym.estimation.cutoffs.rule import Selection, log_errors_along
+from mellinsym.estimation.cutoffs.rule import Selection, variance_along
 from mellinsym.estimation.kernel import Kernel
 from mellinsym.estimation.path import evaluate_path
 from mellinsym.estimation.sample import Sample
@@ -24,4 +24,4 @@ class Fixed:
         transform = sample.transform(kernel.c, self.cutoff)
         path = evaluate_path(transform, kernel, cutoffs)
         last = _STEPS - 1
-        return Selection(last, cutoffs, path, log_errors_along(transform, kernel, cutoffs, last))
+        return Selection(last, cutoffs, path, variance_along(transform, kernel, cutoffs, last))

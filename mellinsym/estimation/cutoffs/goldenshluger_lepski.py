@@ -11,8 +11,8 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from mellinsym.errors import AssumptionError
-from mellinsym.estimation.cutoffs.rule import Selection, log_errors_along
+from mellinsym.errors import AccuracyError, AssumptionError
+from mellinsym.estimation.cutoffs.rule import Selection, variance_along
 from mellinsym.estimation.kernel import Kernel
 from mellinsym.estimation.observations import Floats
 from mellinsym.estimation.path import (
@@ -24,6 +24,7 @@ from mellinsym.estimation.path import (
 from mellinsym.estimation.quadrature import panels
 from mellinsym.estimation.sample import Sample
 from mellinsym.estimation.suprema import supremum
+from mellinsym.estimation.variance import Variance
 from mellinsym.precision import Context, working_precision
 from mellinsym.theory import formulas
 from mellinsym.theory.constants import error_constant
@@ -91,10 +92,11 @@ class GoldenshlugerLepski:
         require_representable(path[:used], kernel, cutoffs[:used])
         log_contrast = _log_contrast(path[:used], log_penalty[:used])
         chosen = int(np.logaddexp(log_contrast, log_penalty[:used]).argmin())
-        log_errors = log_errors_along(transform, kernel, cutoffs, chosen)
+        parts = variance_along(transform, kernel, cutoffs, chosen)
+        variance = Variance(*(part[:used] for part in parts))
         with np.errstate(over="ignore"):
             contrast, penalty = np.exp(log_contrast), np.exp(log_penalty[:used])
-        return Selection(chosen, cutoffs[:used], path[:used], log_errors[:used], contrast, penalty)
+        return Selection(chosen, cutoffs[:used], path[:used], variance, contrast, penalty)
 
     def _log_penalty(self, kernel: Kernel, n: int, cutoffs: Floats, log_moment: float) -> Floats:
         def logs(formula: sp.Expr) -> Floats:
@@ -156,13 +158,15 @@ def _kernel_sizes(kernel: Kernel, cutoffs: Floats, mp: Context) -> Iterator[dict
 @lru_cache(maxsize=64)
 def _integer_grid(kernel: Kernel, n: int) -> Floats:
     """1, 2, …, M_φⁿ."""
-    kernel.require_no_zero(1.0)
     with working_precision(_DIGITS) as mp:
 
         def error_penalty(cutoff: int) -> Any:
-            if kernel.first_zero(cutoff) <= cutoff:
+            try:
+                (size,) = _kernel_sizes(kernel, np.array([float(cutoff)]), mp)
+            except (AssumptionError, AccuracyError):  # M φ is zero, or too small to tell from it
+                if cutoff == 1:
+                    raise
                 return mp.inf
-            (size,) = _kernel_sizes(kernel, np.array([float(cutoff)]), mp)
             return formulas.evaluate(formulas.ERROR_PENALTY, mp, n=n, **size)
 
         largest = largest_cutoff(error_penalty, n)

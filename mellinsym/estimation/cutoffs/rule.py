@@ -8,9 +8,9 @@ from mellinsym.estimation.empirical import EmpiricalTransform
 from mellinsym.estimation.kernel import Kernel
 from mellinsym.estimation.observations import Floats
 from mellinsym.estimation.sample import Sample
-from mellinsym.estimation.variance import estimate_variance
+from mellinsym.estimation.variance import Variance, estimate_variance
 
-_EXACT_ERRORS = 64
+_EXACT_VARIANCES = 64
 
 
 class Selection(NamedTuple):
@@ -19,7 +19,7 @@ class Selection(NamedTuple):
     chosen: int
     cutoffs: Floats
     path: Floats
-    log_standard_errors: Floats
+    variance: Variance
     contrast: Floats | None = None
     penalty: Floats | None = None
 
@@ -32,11 +32,11 @@ class CutoffRule(Protocol):
         """Choose a cut-off for one sample."""
 
 
-def log_errors_along(
+def variance_along(
     transform: EmpiricalTransform, kernel: Kernel, cutoffs: Floats, chosen: int
-) -> Floats:
-    """Log standard errors for a `Selection`. On a long grid, those not chosen are interpolated."""
-    spread = np.linspace(0, len(cutoffs) - 1, _EXACT_ERRORS).round().astype(int)
+) -> Variance:
+    """The variance for a `Selection`. On a long grid it is interpolated, except at `chosen`."""
+    spread = np.linspace(0, len(cutoffs) - 1, _EXACT_VARIANCES).round().astype(int)
     indices = sorted({chosen, *spread.tolist()})
-    logs = estimate_variance(transform, kernel, cutoffs, indices).log_standard_errors
-    return np.interp(cutoffs, cutoffs[indices], np.maximum(logs, -1e4))
+    parts = estimate_variance(transform, kernel, cutoffs, indices)
+    return Variance(*(np.interp(cutoffs, cutoffs[indices], part.clip(-1e4)) for part in parts))
