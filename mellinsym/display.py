@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+import mpmath
 import sympy as sp
 from sympy.printing.latex import latex_escape
 
@@ -39,6 +40,12 @@ def html_table(caption: str, rows: Iterable[Sequence[object]], header: Sequence[
 
 
 def _html_row(cells: Sequence[object], tag: str) -> str:
-    texts = (f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in cells)
+    texts = map(_text, cells)
     body = "".join(f'<{tag} style="text-align:left">{escape(text)}</{tag}>' for text in texts)
     return f"<tr>{body}</tr>"
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, mpmath.mpf):
+        return str(mpmath.nstr(cell, 6))
+    return f"{cell:.6g}" if isinstance(cell, float) else str(cell)

@@ -24,16 +24,21 @@ _MAX_FREQUENCY = 2.0**24
 _WINDOWS = 13
 
 
+def integrand_decay(pair: MellinPair, c: sp.Expr, weight_order: sp.Expr) -> sp.Expr | None:
+    """The p with |M|²·w² ≍ |t|**-p; None if it decays faster, or is not known."""
+    envelope = pair.envelope(c)
+    if envelope is None or envelope[:2] != (0, 0) or weight_order == -sp.oo:
+        return None
+    return sp.expand(2 * envelope.power - 2 * weight_order)
+
+
 def spectral_integral(
     pair: MellinPair, c: sp.Expr, weight_squared: sp.Expr, weight_order: sp.Expr, region: Region
 ) -> Side:
     """θ of (2.3), for a line c inside the strip and a weight w that grows like t**weight_order."""
-    envelope = pair.envelope(c)
-    power = None  # the integrand decays like t**-power, or else faster than any power
-    if envelope is not None and envelope[:2] == (0, 0) and weight_order != -sp.oo:
-        power = sp.expand(2 * envelope.power - 2 * weight_order)
-        if not region.assume(power - 1):
-            return divergent(f"|M|²·w² behaves like |t|**{-power}, which is not integrable")
+    power = integrand_decay(pair, c, weight_order)
+    if power is not None and not region.assume(power - 1):
+        return divergent(f"|M|²·w² behaves like |t|**{-power}, which is not integrable")
     closed = None
     if pair.closed_form and weight_squared.is_rational_function(t):
         weight = sp.factor(weight_squared.xreplace({t: (z - c) / (2 * sp.pi * sp.I)}))
@@ -48,7 +53,9 @@ def spectral_integral(
 def spectrum(pair: MellinPair, c: sp.Expr, weight_squared: sp.Expr, mp: Context) -> Spectrum:
     """t ↦ 2·|M(c + 2πit)|² w²(t) in `mp`. The factor 2 stands for the negative t."""
     weight, line = compile_mpmath(weight_squared, (t,), mp), to_mpmath(c, mp)
-    return elementwise(lambda at: 2 * abs(pair.precise(line + 2j * mp.pi * at, mp)) ** 2 * weight(at))
+    return elementwise(
+        lambda at: 2 * abs(pair.precise(line + 2j * mp.pi * at, mp)) ** 2 * weight(at)
+    )
 
 
 def spectral_tail(
@@ -70,7 +77,8 @@ def spectral_tail(
         while lower < _MAX_FREQUENCY:
             panels = refine(function, [lower, lower + width], rule, 400, total)
             total += mp.fsum(panel.integral for panel in panels)
-            lower, width = lower + width, 2 * width if tail or not total else _next_width(width, lower)
+            # Widen slowly, so as not to run far past the point where a fast decay has ended.
+            lower, width = lower + width, max(width, lower / 2)
             last = panels[-1].values
             if total and max(last[-len(last) // 4 :]) * lower < tolerance * total:
                 return total
@@ -79,11 +87,6 @@ def spectral_tail(
                 if error < tolerance * (total + estimate):
                     return total + estimate
     raise AccuracyError("The integral over t did not converge.")
-
-
-def _next_width(width: Any, reached: Any) -> Any:
-    """Grow slowly, so as not to run far past the point where a fast decay has ended."""
-    return max(width, reached / 2)
 
 
 class _SlowTail:
@@ -107,12 +110,16 @@ class _SlowTail:
         exponents = sorted({family + 2 * j for family in families for j in range(_WINDOWS)})
         self.exponents = [to_mpmath(exponent, mp) for exponent in exponents[: _WINDOWS - 1]]
 
-    def beyond(self, lower: Any, function: Spectrum, rule: GaussRule, scale: Any) -> tuple[Any, Any]:
+    def beyond(
+        self, lower: Any, function: Spectrum, rule: GaussRule, scale: Any
+    ) -> tuple[Any, Any]:
         """The integral from `lower` to infinity, and an estimate of its error."""
         mp, margin = self.mp, self.sharpness * self.width
         centres = [(lower + margin) * (1 + mp.mpf(j) / (_WINDOWS - 1)) for j in range(_WINDOWS)]
         upper = centres[-1] + margin
-        count = int((upper - lower) / min(len(rule.nodes) * self.period / 12, 4 * self.width or np.inf))
+        count = int(
+            (upper - lower) / min(len(rule.nodes) * self.period / 12, 4 * self.width or np.inf)
+        )
         edges = mp.linspace(lower, upper, count + 2) if self.width else centres
         panels = refine(function, edges, rule, 600, scale)
         sums = [mp.fsum(self._windowed(panel, centre) for panel in panels) for centre in centres]

@@ -89,7 +89,11 @@ class Norm(Functional):
 
     def __post_init__(self) -> None:
         power, (lower, upper) = unsealed(exact(self.power, "power")), self.powers
-        if power.is_real is False or (power - lower).is_nonpositive or (upper - power).is_nonpositive:
+        if (
+            power.is_real is False
+            or (power - lower).is_nonpositive
+            or (upper - power).is_nonpositive
+        ):
             raise ValueError(
                 f"{type(self).__name__} needs {lower} < power < {upper}, not {self.power}: "
                 "otherwise the integral diverges for every law."
@@ -99,10 +103,19 @@ class Norm(Functional):
         weight = sp.S.One
         for factor in sp.Mul.make_args(self.operator.multiplier):
             base, exponent = factor.as_base_exp()
-            above, below = (base.xreplace({z: line + sign * 2 * sp.pi * sp.I * t}) for sign in (1, -1))
-            real, imaginary = sp.expand((above + below) / 2), sp.expand((above - below) / (2 * sp.I))
+            above, below = (
+                base.xreplace({z: line + sign * 2 * sp.pi * sp.I * t}) for sign in (1, -1)
+            )
+            real, imaginary = (
+                sp.expand((above + below) / 2),
+                sp.expand((above - below) / (2 * sp.I)),
+            )
             weight *= (real**2 + imaginary**2) ** exponent
-        for name, value in (("power", power), ("c", line + self.operator.shift), ("weight_squared", weight)):
+        for name, value in (
+            ("power", power),
+            ("c", line + self.operator.shift),
+            ("weight_squared", weight),
+        ):
             object.__setattr__(self, name, value)
 
     @property

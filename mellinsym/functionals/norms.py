@@ -99,7 +99,9 @@ class DerivativeNorm(Norm):
 
     def space_side(self, density: Pieces, region: Region) -> Side:
         return roughness(density, self.order, region) or square_integral(
-            tuple(p._replace(expr=p.expr.diff(x, self.order)) for p in density), self.exponent, region
+            tuple(p._replace(expr=p.expr.diff(x, self.order)) for p in density),
+            self.exponent,
+            region,
         )
 
 
@@ -125,8 +127,14 @@ class SpectralNorm(Functional):
         points = np.geomspace(1e-3, 1e3, 61) * 1.0371
         log = compile_log(Region().at_point(weight, t), t)
         right, left = log(points), log(-points)
-        if weight == 0 or not np.allclose(right.real, left.real) or (np.cos([right.imag, left.imag]) < 0.999).any():
-            raise ValueError(f"weight_squared must be even in t and positive, which {weight} is not.")
+        if (
+            weight == 0
+            or not np.allclose(right.real, left.real)
+            or (np.cos([right.imag, left.imag]) < 0.999).any()
+        ):
+            raise ValueError(
+                f"weight_squared must be even in t and positive, which {weight} is not."
+            )
         object.__setattr__(self, "weight_squared", weight)
         object.__setattr__(self, "c", line)
 

@@ -108,7 +108,9 @@ def check_plancherel(law: object, functional: Functional, claim: object = None) 
 
 
 @lru_cache(maxsize=256)
-def _check(law: Distribution, functional: Functional, claim: Functional | sp.Expr) -> PlancherelCheck:
+def _check(
+    law: Distribution, functional: Functional, claim: Functional | sp.Expr
+) -> PlancherelCheck:
     symbols = law.free_symbols | functional.free_symbols | claim.free_symbols
     positive = stand_ins(symbols)
     original = {stand_in: symbol for symbol, stand_in in positive.items()}
@@ -117,15 +119,18 @@ def _check(law: Distribution, functional: Functional, claim: Functional | sp.Exp
         law, functional, claim = (part.subs(positive) for part in (law, functional, claim))
     region = Region.of(law.transform.conditions, {})
     given = set(region.conditions)
-    space = _space_side(law, functional, region)
+    space = space_side(law, functional, region)
     frequency = frequency_side(law, claim, region) if isinstance(claim, Functional) else Side(claim)
     verdict, reason, sides = _judge(space, frequency, region, claim == functional, bool(symbols))
-    space_value, frequency_value = (side if side is None else side.xreplace(original) for side in sides)
+    space_value, frequency_value = (
+        side if side is None else side.xreplace(original) for side in sides
+    )
     assumed = tuple(c.xreplace(original) for c in region.conditions if c not in given)
     return PlancherelCheck(*named, verdict, space_value, frequency_value, reason, assumed)
 
 
-def _space_side(law: Distribution, functional: Functional, region: Region) -> Side:
+def space_side(law: Distribution, functional: Functional, region: Region) -> Side:
+    """The functional of a law, as an integral in x."""
     if law.pieces is None:
         return Side(reason="the density has no closed form")
     try:
@@ -171,9 +176,13 @@ def _gap(first: sp.Expr, second: sp.Expr, region: Region) -> float:
 def _judge(
     space: Side, frequency: Side, region: Region, own_weight: bool, symbolic: bool
 ) -> tuple[Verdict, str, list[Any]]:
-    closed = [side.closed if side.closed is None else neat(side.closed) for side in (space, frequency)]
+    closed = [
+        side.closed if side.closed is None else neat(side.closed) for side in (space, frequency)
+    ]
     outside = isinstance(frequency, _OutsideStrip)
-    if closed[0] == sp.oo and (closed[1] == sp.oo or (closed[1] is None and (outside or own_weight))):
+    if closed[0] == sp.oo and (
+        closed[1] == sp.oo or (closed[1] is None and (outside or own_weight))
+    ):
         return "divergent", space.reason, closed
     numeric = [
         None if symbolic or value == sp.oo or (outside and value is not None) else side
@@ -183,25 +192,47 @@ def _judge(
         if shown_equal(*closed):
             return "proved", "the two closed forms are equal", closed
     computed = [side and by_quadrature(side) for side in numeric]
-    sides = [value if value is not None else other for value, other in zip(closed, computed, strict=True)]
+    sides = [
+        value if value is not None else other for value, other in zip(closed, computed, strict=True)
+    ]
     if outside:
         return "inapplicable", frequency.reason, sides
     if None in sides:
         unknown = (space, frequency)[sides.index(None)]
         if sides[1] == sp.oo and own_weight:
             return "divergent", frequency.reason, sides
-        lack = "has no closed form; give numbers for the parameters" if symbolic else "resisted quadrature"
+        lack = (
+            "has no closed form; give numbers for the parameters"
+            if symbolic
+            else "resisted quadrature"
+        )
         name = "frequency" if unknown is frequency else "space"
         return "undecided", unknown.reason or f"the {name} side {lack}", sides
     if sp.oo in sides:
         return "refuted", f"only one side is infinite: {space.reason or frequency.reason}", sides
     for exact_value, value in zip(closed, computed, strict=True):
-        if exact_value is not None and value is not None and _gap(exact_value, value, region) > _DIFFER:
-            return "undecided", f"the closed form {exact_value} disagrees with its quadrature", computed
+        if (
+            exact_value is not None
+            and value is not None
+            and _gap(exact_value, value, region) > _DIFFER
+        ):
+            return (
+                "undecided",
+                f"the closed form {exact_value} disagrees with its quadrature",
+                computed,
+            )
     if (gap := _gap(*sides, region)) > _DIFFER:  # type: ignore[call-arg]
         where = " at trial values of the parameters" if symbolic else ""
         return "refuted", f"the two sides differ by {gap:.3g} of the larger{where}", sides
-    independent = [value or side.closed for value, side in zip(computed, (space, frequency), strict=True) if value or not side.quadrature]
+    independent = [
+        value or side.closed
+        for value, side in zip(computed, (space, frequency), strict=True)
+        if value or not side.quadrature
+    ]
     if len(independent) == 2 and _gap(*independent, region) < _AGREE:  # type: ignore[call-arg]
         return "confirmed", f"independent {DIGITS}-digit quadratures agree", sides
-    return "undecided", f"the sides agree to {gap:.1g}, but were neither proved nor confirmed equal", sides
+    return (
+        "undecided",
+        f"the sides agree to {gap:.1g}, but were neither proved nor confirmed equal",
+        sides,
+    )

@@ -17,7 +17,10 @@ def neat(expr: sp.Expr) -> sp.Expr:
 
     def shortest() -> sp.Expr:
         expanded = _in_primitives(expr)
-        return min((sp.powsimp(sp.factor(expanded)), expanded, expr), key=sp.count_ops)
+        # Factoring would read exp(p/q) as a polynomial of degree p.
+        opaque = {node: sp.Dummy(positive=True) for node in expanded.atoms(sp.exp)}
+        factored = sp.factor(expanded.xreplace(opaque)).xreplace({b: a for a, b in opaque.items()})
+        return min((sp.powsimp(factored), expanded, expr), key=sp.count_ops)
 
     return attempt(_SECONDS / 2, shortest) or expr
 

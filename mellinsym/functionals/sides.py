@@ -36,6 +36,8 @@ def weighted_sum(terms: list[tuple[sp.Expr, Side]]) -> Side:
     known = all(side.closed is not None for _, side in terms)
 
     def quadrature(mp: Context, digits: int) -> Any:
-        return mp.fsum(to_mpmath(w, mp) * s.quadrature(mp, digits) for w, s in terms if s.quadrature)
+        return mp.fsum(
+            to_mpmath(w, mp) * s.quadrature(mp, digits) for w, s in terms if s.quadrature
+        )
 
     return Side(sp.Add(*(w * side.closed for w, side in terms)) if known else None, quadrature)

@@ -24,7 +24,9 @@ def square_integral(pieces: Pieces, power: sp.Expr, region: Region) -> Side:
     first, last = pieces[0], pieces[-1]
     if first.lower == 0 and not _square_converges(order_at_lower(first, region), power, region):
         return divergent("the integrand is not integrable at 0")
-    if last.upper == sp.oo and not _square_converges(order_at_upper(last, region), -power - 2, region):
+    if last.upper == sp.oo and not _square_converges(
+        order_at_upper(last, region), -power - 2, region
+    ):
         return divergent("the integrand is not integrable at oo")
     for piece in pieces:
         for end, order in ((piece.lower, order_at_lower), (piece.upper, order_at_upper)):
@@ -34,7 +36,9 @@ def square_integral(pieces: Pieces, power: sp.Expr, region: Region) -> Side:
 
     def quadrature(mp: Context, digits: int) -> Any:
         charts = map(Chart, squares)
-        panels = (p for c in charts for p in c.precise_panels(mp, digits, survey(c, 0.0, digits)[0]))
+        panels = (
+            p for c in charts for p in c.precise_panels(mp, digits, survey(c, 0.0, digits)[0])
+        )
         return mp.fsum(panel.integral for panel in panels)
 
     return Side(exact_integral(squares, sp.S.Zero, region), quadrature)

@@ -29,7 +29,9 @@ def _law(value: object) -> Distribution:
 
 def _is_constant(value: object) -> bool:
     if isinstance(value, sp.Expr):
-        return all(symbol.is_Symbol and symbol.name != "x" for symbol in value.atoms() if symbol.is_symbol)
+        return all(
+            symbol.is_Symbol and symbol.name != "x" for symbol in value.atoms() if symbol.is_symbol
+        )
     return isinstance(value, numbers.Number)
 
 
@@ -37,7 +39,9 @@ def product(first: object, second: object, power: object = 1) -> Distribution:
     """The law of first·second**power, for independent laws or positive constants."""
     exponent = sealed(exact(power, "The power"))
     if not (exponent.is_positive or exponent.is_negative):
-        raise ValueError(f"The power of a law must be real, non-zero and of known sign, not {power}.")
+        raise ValueError(
+            f"The power of a law must be real, non-zero and of known sign, not {power}."
+        )
     scale, factors = sp.S.One, []
     for operand, count in ((first, sp.S.One), (second, exponent)):
         if _is_constant(operand):
@@ -196,17 +200,24 @@ class Mixture(Distribution):
     @cached_property
     def transform(self) -> MellinPair:
         pairs = [law.transform for law in self.components]
-        expr = sp.Add(*(weight * pair.expr for weight, pair in zip(self.weights, pairs, strict=True)))
+        expr = sp.Add(
+            *(weight * pair.expr for weight, pair in zip(self.weights, pairs, strict=True))
+        )
         steps = dict.fromkeys(step for pair in pairs for step in pair.derivation)
         conditions = tuple(dict.fromkeys(c for pair in pairs for c in pair.conditions))
         strip = reduce(Strip.intersect, (pair.strip for pair in pairs))
-        return MellinPair(tidied(expr), strip, self._summed(conditions), ("linearity", *steps), conditions)
+        return MellinPair(
+            tidied(expr), strip, self._summed(conditions), ("linearity", *steps), conditions
+        )
 
     def _summed(self, conditions: tuple[sp.Basic, ...]) -> Pieces | None:
         if any(law.pieces is None for law in self.components):
             return None
         total = sp.Add(
-            *(w * joined(law.pieces or ()) for w, law in zip(self.weights, self.components, strict=True))
+            *(
+                w * joined(law.pieces or ())
+                for w, law in zip(self.weights, self.components, strict=True)
+            )
         )
         positive = stand_ins(total.free_symbols)
         region = Region.of(conditions, positive)

@@ -221,7 +221,9 @@ def _quantiles(pieces: Pieces) -> tuple[NDArray[np.float64], NDArray[np.float64]
 
 
 @lru_cache(maxsize=256)
-def _closed_cumulative(pieces: Pieces, conditions: tuple[sp.Basic, ...], tail: bool) -> Pieces | None:
+def _closed_cumulative(
+    pieces: Pieces, conditions: tuple[sp.Basic, ...], tail: bool
+) -> Pieces | None:
     positive = stand_ins(joined(pieces).free_symbols)
     region = Region.of(conditions, positive)
     closed = cumulative(tuple(piece.replaced(positive) for piece in pieces), region, tail=tail)

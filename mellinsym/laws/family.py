@@ -74,7 +74,7 @@ class Family(Distribution):
         generic = sp.Tuple(*(piece.expr for piece in self._declared(names)))
         exponents = sp.Tuple(*(power.exp for power in generic.atoms(sp.Pow)))
         values = [
-            sealed(value) if exponents.has(name) or name.name in self.real else value
+            sealed(value) if exponents.has(name) else value
             for name, value in zip(names, self.parameters.values(), strict=True)
         ]
         signs = [v > 0 for name, v in self.parameters.items() if name not in self.real and v != 0]
@@ -84,7 +84,9 @@ class Family(Distribution):
 
     def _declared(self, values: list[sp.Expr]) -> list[Piece]:
         declared = type(self).formula(*values)
-        return [p._make(map(sp.S, p)) for p in ([declared] if isinstance(declared, Piece) else declared)]
+        return [
+            p._make(map(sp.S, p)) for p in ([declared] if isinstance(declared, Piece) else declared)
+        ]
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
@@ -99,4 +101,6 @@ class Family(Distribution):
         return sampler(rng, size, *map(float, self.parameters.values()))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(str(sealed(v)) for v in self.parameters.values())})"
+        return (
+            f"{type(self).__name__}({', '.join(str(sealed(v)) for v in self.parameters.values())})"
+        )

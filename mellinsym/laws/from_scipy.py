@@ -37,7 +37,9 @@ def from_scipy(law: Any) -> Distribution:
         return known[1]
     if hasattr(law, "freeze"):
         if law.numargs:
-            raise ValueError(f"{name} needs its shape parameters: call it, as in {name}({law.shapes}).")
+            raise ValueError(
+                f"{name} needs its shape parameters: call it, as in {name}({law.shapes})."
+            )
         law = law()
     start = np.asarray(law.support()[0])
     if start.size > 1 or np.isnan(start):
@@ -85,8 +87,13 @@ def _shape_names(generator: Any) -> list[str]:
 
 def _frozen(law: Any) -> _Law:
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    defaults = dict.fromkeys(_shape_names(law.dist), inspect.Parameter.empty) | {"loc": 0, "scale": 1}
-    signature = inspect.Signature([inspect.Parameter(n, kind, default=d) for n, d in defaults.items()])
+    defaults = dict.fromkeys(_shape_names(law.dist), inspect.Parameter.empty) | {
+        "loc": 0,
+        "scale": 1,
+    }
+    signature = inspect.Signature(
+        [inspect.Parameter(n, kind, default=d) for n, d in defaults.items()]
+    )
     bound = signature.bind(*law.args, **law.kwds)
     bound.apply_defaults()
     *shapes, loc, scale = bound.args

@@ -25,7 +25,9 @@ def _half(density: sp.Expr, upper: sp.Expr = oo) -> RealLaw:
 
 
 def _student(nu: sp.Expr) -> RealLaw:
-    return RealLaw((1 + u**2 / nu) ** (-(nu + 1) / 2) * gamma((nu + 1) / 2) / (sqrt(pi * nu) * gamma(nu / 2)))
+    return RealLaw(
+        (1 + u**2 / nu) ** (-(nu + 1) / 2) * gamma((nu + 1) / 2) / (sqrt(pi * nu) * gamma(nu / 2))
+    )
 
 
 def _generalized_pareto(c: sp.Expr) -> Distribution:
@@ -42,7 +44,9 @@ def _generalized_extreme(c: sp.Expr) -> RealLaw:
 
 
 def _sum_of_uniforms(n: sp.Expr) -> RealLaw:
-    terms = ((-1) ** j * sp.binomial(n, j) * (u - j) ** (n - 1) * sp.Heaviside(u - j) for j in range(n))
+    terms = (
+        (-1) ** j * sp.binomial(n, j) * (u - j) ** (n - 1) * sp.Heaviside(u - j) for j in range(n)
+    )
     return _half(sp.Add(*terms) / gamma(n), n)
 
 
@@ -61,14 +65,23 @@ STANDARD_LAWS: dict[str, Callable[..., Distribution | RealLaw]] = {
     "erlang": lambda a: light.Gamma(a, 1),
     "expon": lambda: light.Exponential(1),
     "exponpow": lambda b: _half(b * u ** (b - 1) * exp(1 + u**b - exp(u**b))),
-    "exponweib": lambda a, c: _half(a * c * (1 - exp(-(u**c))) ** (a - 1) * exp(-(u**c)) * u ** (c - 1)),
+    "exponweib": lambda a, c: _half(
+        a * c * (1 - exp(-(u**c))) ** (a - 1) * exp(-(u**c)) * u ** (c - 1)
+    ),
     "f": bounded.FDistribution,
-    "fatiguelife": lambda c: _half((u + 1) / (2 * c * sqrt(2 * pi)) * u ** (-3 * S.Half) * exp(-((u - 1) ** 2) / (2 * u * c**2))),
+    "fatiguelife": lambda c: _half(
+        (u + 1)
+        / (2 * c * sqrt(2 * pi))
+        * u ** (-3 * S.Half)
+        * exp(-((u - 1) ** 2) / (2 * u * c**2))
+    ),
     "fisk": lambda c: bounded.LogLogistic(1, c),
     "foldcauchy": lambda c: _half((1 / (1 + (u - c) ** 2) + 1 / (1 + (u + c) ** 2)) / pi),
     "foldnorm": lambda c: _half(_normal(u - c) + _normal(u + c)),
     "gamma": lambda a: light.Gamma(a, 1),
-    "genexpon": lambda a, b, c: _half((a + b * (1 - exp(-c * u))) * exp(-(a + b) * u + b / c * (1 - exp(-c * u)))),
+    "genexpon": lambda a, b, c: _half(
+        (a + b * (1 - exp(-c * u))) * exp(-(a + b) * u + b / c * (1 - exp(-c * u)))
+    ),
     "genextreme": _generalized_extreme,
     "gengamma": lambda a, c: light.Gamma(a, 1) ** (1 / c),
     "geninvgauss": lambda p, b: light.GeneralizedInverseGaussian(p, b, b),
@@ -99,7 +112,9 @@ STANDARD_LAWS: dict[str, Callable[..., Distribution | RealLaw]] = {
     "norm": lambda: RealLaw(_normal(u)),
     "pareto": lambda b: bounded.Pareto(1, b),
     "powerlaw": lambda a: bounded.Beta(a, 1),
-    "powerlognorm": lambda c, s: _half(c / (u * s) * _normal(log(u) / s) * _above(log(u) / s) ** (c - 1)),
+    "powerlognorm": lambda c, s: _half(
+        c / (u * s) * _normal(log(u) / s) * _above(log(u) / s) ** (c - 1)
+    ),
     "rayleigh": lambda: light.Rayleigh(1),
     "recipinvgauss": lambda mu: 1 / light.GaussianInverse(mu, 1),
     "reciprocal": logarithmic.Reciprocal,
@@ -111,7 +126,9 @@ STANDARD_LAWS: dict[str, Callable[..., Distribution | RealLaw]] = {
     "truncexpon": lambda b: _half(exp(-u) / (1 - exp(-b)), b),
     "truncnorm": lambda a, b: RealLaw(_normal(u) / (_above(a) - _above(b)), a, b),
     "truncpareto": lambda b, c: RealLaw(b * u ** (-b - 1) / (1 - c**-b), S.One, c),
-    "truncweibull_min": lambda c, a, b: RealLaw(c * u ** (c - 1) * exp(-(u**c)) / (exp(-(a**c)) - exp(-(b**c))), a, b),
+    "truncweibull_min": lambda c, a, b: RealLaw(
+        c * u ** (c - 1) * exp(-(u**c)) / (exp(-(a**c)) - exp(-(b**c))), a, b
+    ),
     "uniform": lambda: bounded.Uniform(0, 1),
     "wald": lambda: light.GaussianInverse(1, 1),
     "weibull_min": lambda c: light.Weibull(1, c),

@@ -1,9 +1,7 @@
 """Pictures of results. Presentation only; matplotlib is imported with this package."""
 
-from typing import Any
+from mellinsym.plotting import estimates, studies, theory
+from mellinsym.plotting.axes import plot
+from mellinsym.plotting.studies import section5_figures
 
-from matplotlib.axes import Axes
-
-
-def plot(result: object, ax: Axes | None = None, **options: Any) -> Axes:
-    raise NotImplementedError
+__all__ = ["estimates", "plot", "section5_figures", "studies", "theory"]

@@ -36,7 +36,9 @@ def precise_error_constant(error: Distribution, c: sp.Expr, dps: int) -> Any:
 
 def _weighted(error: Distribution, power: sp.Expr) -> list[Piece]:
     if error.pieces is None:
-        raise AccuracyError(f"The density of {error} has no closed form, so its supremum is unknown.")
+        raise AccuracyError(
+            f"The density of {error} has no closed form, so its supremum is unknown."
+        )
     return [piece._replace(expr=piece.expr * x ** sealed(power)) for piece in error.pieces]
 
 

@@ -20,14 +20,20 @@ def summits(heights: Array, margin: float) -> list[int]:
 
 
 def maximum(
-    function: Callable[[Any], Any], grid: Array, log_heights: Array, mp: Context
+    function: Callable[[Any], Any],
+    grid: Array,
+    log_heights: Array,
+    mp: Context,
+    margin: float = 0.1,
 ) -> tuple[Any, Any]:
     """Where `function` is largest, and its value, given its logarithm on a grid that resolves it."""
     candidates = []
-    for index in summits(log_heights, 0.1):
+    for index in summits(log_heights, margin):
         candidates.append((function(mp.mpf(grid[index])), -mp.mpf(grid[index])))
         if 0 < index < len(grid) - 1:
-            candidates.append(_golden(function, mp.mpf(grid[index - 1]), mp.mpf(grid[index + 1]), mp))
+            candidates.append(
+                _golden(function, mp.mpf(grid[index - 1]), mp.mpf(grid[index + 1]), mp)
+            )
     value, position = max(candidates)
     return -position, value
 

@@ -18,6 +18,8 @@ delta_sup = sp.Symbol("delta_sup", positive=True)
 """Δ^∞(k) of (3.10), the supremum of w⁴/|M φ|⁴ over [-k, k]."""
 lambda_ = sp.Symbol("lambda_", positive=True)
 """Λ(k) of (3.5)."""
+truncated = sp.Symbol("truncated", positive=True)
+"""θ_k."""
 bias = sp.Symbol("bias", positive=True)
 """θ - θ_k."""
 class_bias = sp.Symbol("class_bias", positive=True)

@@ -24,7 +24,8 @@ class Summand:
     @property
     def expr(self) -> sp.Expr:
         gammas = sp.Mul(*(sp.gamma(argument) ** count for argument, count in self.gammas.items()))
-        rest = self.rational * gammas * self.other
+        content, rational = self.rational.as_content_primitive()
+        rest = sp.Mul(content, rational, gammas, self.other)
         if self.gaussian != 0:
             # Centred at z = 1, where the transform of a density is 1.
             drift = sp.expand(sp.expand_log(sp.log(self.base), force=True) + 2 * self.gaussian)
@@ -62,14 +63,14 @@ def linear(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
 
 
 def summands(expr: sp.Expr) -> list[Summand]:
-    """Multiply `expr` out, keeping rational functions of z whole."""
+    """Multiply `expr` out, keeping polynomials in z whole."""
     return [_read(product) for product in _products(expr) if product != 0]
 
 
 def _products(expr: sp.Expr) -> list[sp.Expr]:
     if not expr.has(z):
         return [expr]
-    if expr.is_Add and not expr.is_rational_function(z):
+    if expr.is_Add and not expr.is_polynomial(z):
         return [product for term in expr.args for product in _products(term)]
     if expr.is_Mul or (expr.is_Pow and expr.exp in (2, 3, 4)):
         total = [sp.S.One]
@@ -103,7 +104,9 @@ def _read(product: sp.Expr) -> Summand:
         coefficient = coefficient.rewrite(sp.beta, sp.gamma)
     if coefficient.free_symbols:
         coefficient = sp.powsimp(sp.expand_power_base(coefficient, force=True), combine="exp")
-    summand = Summand(coefficient, base, sp.expand(gaussian), rational, _without_zeros(gammas), other)
+    summand = Summand(
+        coefficient, base, sp.expand(gaussian), rational, _without_zeros(gammas), other
+    )
     return _with_gammas_cancelled(summand)
 
 

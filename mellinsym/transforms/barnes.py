@@ -85,7 +85,7 @@ def _with_poles_absorbed(term: Summand, line: Line) -> Summand:
     for pole in poles(sp.denom(term.rational)):
         vanishing = z - pole if line.is_right_of(pole) else pole - z
         for argument, count in term.gammas.items():
-            steps = whole_steps(argument, vanishing + (count < 0))
+            steps = whole_steps(argument, vanishing + int(count < 0))
             if steps and (steps < 0) == (count > 0):
                 return _with_poles_absorbed(term.shifted(argument, steps), line)
     return term
@@ -141,7 +141,9 @@ def _with_pole(kernel: _Kernel, e: Expr, u: Expr, line: Line) -> Expr:
         case [a], [b], [], []:  # an incomplete beta function
             series = hypergeometric([b + e, 1 - a + e], [b + e + 1], 1 / (1 + u))
             return u**e * gamma(a + b) * (1 + u) ** (-b - e) * series / (b + e)
-    return _meijer(kernel._replace(left=[*kernel.left, e], under_left=[*kernel.under_left, e + 1]), u)
+    return _meijer(
+        kernel._replace(left=[*kernel.left, e], under_left=[*kernel.under_left, e + 1]), u
+    )
 
 
 def _meijer(kernel: _Kernel, u: Expr) -> Expr:

@@ -65,7 +65,9 @@ class Chart:
 
     def precise_panels(self, mp: Context, digits: int, edges: list[float]) -> list[Panel]:
         """Panels of f(x) dx/dw that integrate to `digits` digits."""
-        return refine(lambda ws: self.precise_integrand(ws, mp), edges, precise_rule(mp, digits), 400)
+        return refine(
+            lambda ws: self.precise_integrand(ws, mp), edges, precise_rule(mp, digits), 400
+        )
 
 
 @lru_cache(maxsize=256)

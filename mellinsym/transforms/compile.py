@@ -7,6 +7,7 @@ mpmath's precision until the value settles.
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from sympy.printing.pycode import MpmathPrinter
 from mellinsym.errors import AccuracyError
 from mellinsym.precision import Context, to_mpmath, working_precision
 from mellinsym.transforms import logspace
+from mellinsym.transforms.tiles import by_tiles
 
 Compiled = Callable[[ArrayLike], NDArray[np.complex128]]
 
@@ -42,8 +44,14 @@ class _Printer(MpmathPrinter):
     def _print_Rational(self, number: sp.Rational) -> str:
         return f"(mpf({number.p:#x})/{number.q:#x})"
 
+    def _module_format(self, name: str, register: bool = True) -> str:
+        return name.rpartition(".")[2]
+
     def _print_beta(self, node: sp.beta) -> str:
-        return self._print_Function(node) if len(node.args) == 2 else self._print(node.doit())
+        return self._print(node.rewrite(sp.gamma))
+
+    def _print_polygamma(self, node: sp.polygamma) -> str:
+        return "psi({}, {})".format(*map(self._print, node.args))
 
 
 def _guarded_exp(mp: Context, argument: Any) -> Any:
@@ -121,8 +129,11 @@ def precise_value(expr: sp.Expr, symbol: sp.Symbol, point: Any, mp: Context) -> 
                 return mp.inf
             if guard > 200 and third < second * 1e-3 < first * 1e-6:
                 return mp.zero
-    if values and abs(values[-1]) <= mp.mpf(10) ** -_GUARD_DIGITS[-2] * max(map(abs, values)):
-        return mp.zero
+    sizes = [abs(value) for value in values if value]
+    # Rounding error around an exact zero shrinks in step with the precision.
+    if len(values) > 3 and all(mp.mpf(10) ** -9000 < b / a < 1e-9 for a, b in pairwise(sizes)):
+        if not values[-1] or len(sizes) > 3:
+            return mp.zero
     raise AccuracyError(f"{expr} cannot be evaluated at {symbol} = {mp.nstr(point, 8)}.")
 
 
@@ -171,7 +182,9 @@ class _LogForm:
             parts = [self.value(part) for part in (fixed, *expr.func.make_args(varying))]
             if expr.is_Mul:
                 return sp.Mul(*parts)
-            return sp.Add(*parts) if self.is_linear(expr) else self.call(logspace.checked_sum, *parts)
+            return (
+                sp.Add(*parts) if self.is_linear(expr) else self.call(logspace.checked_sum, *parts)
+            )
         if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= 4:
             return self.value(expr.base) ** expr.exp
         if isinstance(expr, sp.log):
@@ -200,7 +213,7 @@ class _LogForm:
         if expr.is_Add:
             return self.call(logspace.log_sum, *map(self.log, expr.args))
         if isinstance(expr, sp.log):
-            return self.call(logspace.log_of_log, self.value(expr))
+            return self.call(logspace.log_if_large, self.value(expr))
         if expr.func in logspace.EXPONENTIAL_SUMS:
             return self.log(expr.rewrite(sp.exp, deep=False))
         if expr.func in logspace.LOGARITHMS:
@@ -226,6 +239,7 @@ def compile_log(expr: sp.Expr, symbol: sp.Symbol) -> Compiled:
         sp.lambdify(arguments, body, [form.namespace], docstring_limit=0, use_imps=False),
         *form.constants.values(),
     )
+    slow = partial(_precise_logs, expr, symbol)
 
     def log(points: ArrayLike) -> NDArray[np.complex128]:
         flat = np.asarray(points, complex).ravel()
@@ -234,10 +248,17 @@ def compile_log(expr: sp.Expr, symbol: sp.Symbol) -> Compiled:
         logs[logs.real == -np.inf] = -np.inf
         doubtful = ~np.isfinite(logs) & (logs.real != -np.inf)
         if doubtful.any():
-            logs[doubtful] = _precise_logs(expr, symbol, flat[doubtful])
+            logs[doubtful] = (
+                slow(flat[doubtful]) if symbol.is_real else by_tiles(slow, flat[doubtful])
+            )
         return logs.reshape(np.shape(points))
 
     return log
+
+
+def compile_numpy(expr: sp.Expr, symbols: tuple[sp.Symbol, ...]) -> Callable[..., Any]:
+    """An elementary `expr` of moderate size, as a plain NumPy function."""
+    return sp.lambdify(symbols, expr, "numpy", docstring_limit=0)
 
 
 def real_values(expr: sp.Expr, symbol: sp.Symbol, points: ArrayLike) -> NDArray[np.float64]:

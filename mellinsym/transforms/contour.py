@@ -126,7 +126,9 @@ def _absorbed(factor: _Special, weight: sp.Poly) -> dict[_Special, Expr]:
                 # s·K_s = X/2·(K_(s+1) - K_(s-1)), and this part's order is s + shift.
                 total[part] -= count * (part.offset - factor.offset)
                 for step in (1, -1):
-                    total[replace(part, offset=part.offset + step)] += count * step * part.parameter / 2
+                    total[replace(part, offset=part.offset + step)] += (
+                        count * step * part.parameter / 2
+                    )
             else:
                 raise Unsolved
     return dict(total)
@@ -143,7 +145,9 @@ def _single(factor: _Special, v: Expr, line: Line) -> Expr:
         logarithm = -sp.expand_log(sp.log(v), force=True)
         return line.by_size(v, logarithm ** (-parameter - 1) / gamma(-parameter), S.Zero)
     sides = (sp.exp(-v), S.Zero)
-    return line.by_size(v / parameter, *(sides if factor.function is sp.lowergamma else sides[::-1]))
+    return line.by_size(
+        v / parameter, *(sides if factor.function is sp.lowergamma else sides[::-1])
+    )
 
 
 def _pair(first: _Special, second: _Special) -> Expr:

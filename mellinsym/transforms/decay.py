@@ -31,7 +31,11 @@ class Envelope(NamedTuple):
     def smoothness(self) -> Smoothness:
         if self.gaussian != 0:
             return SuperSmooth(2, self.gaussian)
-        return SuperSmooth(1, self.exponential) if self.exponential != 0 else OrdinarySmooth(self.power)
+        return (
+            SuperSmooth(1, self.exponential)
+            if self.exponential != 0
+            else OrdinarySmooth(self.power)
+        )
 
 
 def envelope_of_formula(expr: sp.Expr, c: sp.Expr, region: Region) -> Envelope | None:

@@ -9,6 +9,7 @@ from mellinsym import abc
 from mellinsym.abc import z
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.transforms.anatomy import tidied
+from mellinsym.transforms.charts import Chart, float_panels
 from mellinsym.transforms.exact import exact, unsealed
 from mellinsym.transforms.growth import absolute_strip, order_at_lower, order_at_upper
 from mellinsym.transforms.integrator import transform_by_sympy
@@ -68,7 +69,9 @@ def _derive(typed: Pieces, conditions: tuple[sp.Basic, ...]) -> MellinPair:
     if not region.assume(strip.upper - strip.lower):
         raise _no_strip(pieces, strip)
     original = {stand_in: symbol for symbol, stand_in in positive.items()}
-    assumed = [symbol > 0 for symbol in positive] + [c.xreplace(original) for c in region.conditions]
+    assumed = [symbol > 0 for symbol in positive] + [
+        c.xreplace(original) for c in region.conditions
+    ]
     return MellinPair(
         expr.xreplace(original),
         Strip(*(unsealed(end.xreplace(original)) for end in strip)),
@@ -128,6 +131,8 @@ def _without_rules(pieces: Pieces, region: Region) -> tuple[sp.Expr, Strip, tupl
         return *answer, ("SymPy's integrator, checked against quadrature",)
     if absolute is None:
         raise unknown or AssertionError
+    if not _has_parameters(pieces) and region.assume(absolute.upper - absolute.lower):
+        _require_integrable_inside(pieces, absolute)
     return MellinIntegral.of(pieces, z), absolute, ("quadrature: no closed form was found",)
 
 
@@ -158,6 +163,17 @@ def _require_integrable_ends(piece: Piece, region: Region) -> None:
             raise AssumptionError(
                 f"{piece.expr} is not integrable at x = {end}, so it has no Mellin transform."
             )
+
+
+def _require_integrable_inside(pieces: Pieces, strip: Strip) -> None:
+    for piece in pieces:
+        try:
+            float_panels(Chart(piece), float(strip.inside) - 1)
+        except AccuracyError as error:
+            raise AccuracyError(
+                f"{piece.expr} has no closed-form transform, and quadrature fails on it: it may "
+                f"have a pole between {piece.lower} and {piece.upper}, or oscillate without end."
+            ) from error
 
 
 def _no_strip(pieces: Pieces, strip: Strip) -> AssumptionError:

@@ -85,13 +85,21 @@ def _without_floats(expr: sp.Basic, exponent: bool) -> sp.Basic:
     marks = [exponent and (expr.is_Add or expr.is_Mul)] * len(expr.args)
     if expr.is_Pow:
         marks[1] = True
-    elif isinstance(expr, sp.Function) and len(expr.args) == 2 and not isinstance(expr, sp.Piecewise | sp.Heaviside):
+    elif (
+        isinstance(expr, sp.Function)
+        and len(expr.args) == 2
+        and not isinstance(expr, sp.Piecewise | sp.Heaviside)
+    ):
         marks[0] = True  # the order of a Bessel or incomplete gamma function
     elif isinstance(expr, sp.exp):
-        marks[0] = expr.exp.has(sp.log)
+        marks[0] = expr.exp.has(sp.log) and expr.exp.has(sp.Abs, sp.Min, sp.Max)  # powers to be
     args = tuple(map(_without_floats, expr.args, marks))
     # Floats compare equal to fractions in old SymPy, so compare identities.
-    return expr if all(new is old for new, old in zip(args, expr.args, strict=True)) else expr.func(*args)
+    return (
+        expr
+        if all(new is old for new, old in zip(args, expr.args, strict=True))
+        else expr.func(*args)
+    )
 
 
 def _fraction(number: sp.Float) -> sp.Rational:

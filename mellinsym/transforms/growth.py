@@ -74,7 +74,9 @@ def _first_mismatch(left: Piece, right: Piece, region: Region) -> Order:
     point = left.upper
     for derivative in range(_MAX_DERIVATIVE):
         sides = [order_at_upper(left, region), order_at_lower(right, region)]
-        power, logs = min(sides, key=lambda side: (region.size(side.power), -region.size(side.logs)))
+        power, logs = min(
+            sides, key=lambda side: (region.size(side.power), -region.size(side.logs))
+        )
         if region.sign(power) < 0 or (power == 0 and logs != 0):
             return Order(derivative + power, logs)
         gap = right.expr.xreplace({x: point + x}) - left.expr.xreplace({x: point / (1 + x)})
@@ -148,7 +150,7 @@ def _order_of_exponential(expr: sp.exp, region: Region) -> Order:
         exponent = region.at_point(expr.exp, x)
         with working_precision(15) as mp:
             # Far enough in for the leading term to win, but not so far that it cannot be computed.
-            for depth in (100 * _depth(exponent), _depth(exponent), 8):
+            for depth in (_depth(exponent) * (1 if exponent.has(sp.exp) else 100), 8):
                 try:
                     value = precise_value(exponent, x, mp.exp(-depth), mp)
                 except AccuracyError:

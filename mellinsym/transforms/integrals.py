@@ -9,8 +9,8 @@ from numpy.polynomial import legendre
 from mellinsym.abc import x
 from mellinsym.transforms.anatomy import tidied
 from mellinsym.transforms.charts import Chart, float_panels
-from mellinsym.transforms.compile import real_values
 from mellinsym.transforms.charts import w as coordinate
+from mellinsym.transforms.compile import real_values
 from mellinsym.transforms.matching import transform_by_rules
 from mellinsym.transforms.panels import Array, float_rule
 from mellinsym.transforms.pieces import Piece, Pieces, with_gaps
@@ -78,8 +78,12 @@ class CumulativeTable:
         for index, chart in enumerate(self._charts):
             panels, peak = float_panels(chart, 0.0)
             for part in panels:
-                series = rule.coefficients(part.values) * np.exp(peak) * (part.upper - part.lower) / 2
-                self._panels.append((index, part.lower, part.upper, legendre.legint(series, lbnd=-1)))
+                series = (
+                    rule.coefficients(part.values) * np.exp(peak) * (part.upper - part.lower) / 2
+                )
+                self._panels.append(
+                    (index, part.lower, part.upper, legendre.legint(series, lbnd=-1))
+                )
 
     def __call__(self, points: Array) -> Array:
         coordinates = [chart.coordinate(points) for chart in self._charts]

@@ -10,12 +10,12 @@ from mellinsym.transforms.compile import compile_log
 from mellinsym.transforms.deadline import attempt
 from mellinsym.transforms.growth import oscillates
 from mellinsym.transforms.panels import Array, float_rule, refine
-from mellinsym.transforms.pieces import Pieces
+from mellinsym.transforms.pieces import Piece, Pieces
 from mellinsym.transforms.quadrature import MellinIntegral
 from mellinsym.transforms.region import Region
 from mellinsym.transforms.strip import Strip
 
-SECONDS = 1.2
+SECONDS = 1.4
 _CHECK_SECONDS = 5.0
 _AGREEMENT = 1e-9
 
@@ -28,7 +28,7 @@ def transform_by_sympy(
     `absolute` is the strip of absolute convergence, if known. It overrules SymPy's, except that
     an oscillating function may converge beyond it.
     """
-    answer = attempt(SECONDS, lambda: _ask_sympy(pieces))
+    answer = None if any(map(_hopeless, pieces)) else attempt(SECONDS, lambda: _ask_sympy(pieces))
     if answer is None:
         return None
     expr, strip, condition = answer
@@ -49,6 +49,14 @@ def transform_by_sympy(
         return None
     region.assume(*positive)
     return expr, strip
+
+
+def _hopeless(piece: Piece) -> bool:
+    """SymPy needs Meijer G-functions, so it would only use up its time on these."""
+    inner = [node.exp for node in piece.expr.atoms(sp.exp)]
+    inner += [node.base for node in piece.expr.atoms(sp.Pow) if not node.exp.is_integer]
+    nested = (node for part in inner for node in part.atoms(sp.exp, sp.log))
+    return not piece.is_smooth or any(node.has(x) for node in nested)
 
 
 def _ask_sympy(pieces: Pieces) -> tuple[sp.Expr, Strip, sp.Basic] | None:

@@ -71,10 +71,10 @@ def evaluate(pieces: Pieces, points: Array) -> Array:
 def invert(expr: sp.Expr, strip: Strip, conditions: tuple[sp.Basic, ...] = ()) -> Inverse:
     """The inverse of the transform `expr` on `strip`."""
     positive = stand_ins(sp.Tuple(expr, *strip).free_symbols - {z})
-    lower, upper = (end.xreplace(positive) for end in strip)
+    line = Strip(*(end.xreplace(positive) for end in strip)).inside
     region = Region.of(conditions, positive)
     known = len(region.conditions)
-    closed = line_integral(expr.xreplace(positive) * x**-z, _line_inside(lower, upper), region)
+    closed = line_integral(expr.xreplace(positive) * x**-z, line, region)
     # A formula that needed a new assumption, such as a ≠ b, would not hold for all parameters.
     if closed is None or len(region.conditions) > known or closed.has(sp.I):
         return Inverse(expr, strip, None)
@@ -86,14 +86,6 @@ def invert(expr: sp.Expr, strip: Strip, conditions: tuple[sp.Basic, ...] = ()) -
 def _neat(expr: sp.Expr) -> sp.Expr:
     expanded = sp.expand(sp.expand_log(expr, force=True), power_exp=False, multinomial=False)
     return min(expr, sp.powsimp(sp.factor_terms(expanded)), key=sp.count_ops)
-
-
-def _line_inside(lower: sp.Expr, upper: sp.Expr) -> sp.Expr:
-    if Strip(lower, upper).condition(1) == sp.true or (lower, upper) == (-sp.oo, sp.oo):
-        return sp.S.One
-    if lower == -sp.oo or upper == sp.oo:
-        return upper - 1 if lower == -sp.oo else lower + 1
-    return (lower + upper) / 2
 
 
 def _numerically(log: Compiled, lower: float, upper: float, points: Array) -> Array:

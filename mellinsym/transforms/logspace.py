@@ -48,9 +48,15 @@ def principal(log: Array) -> Array:
     return log - 2j * np.pi * np.ceil(log.imag / (2 * np.pi) - 0.5 - 1e-15)
 
 
-def log_of_log(log: Array) -> Array:
-    """log(log u); near u = 1 the inner logarithm has only absolute accuracy."""
-    return _unless(abs(log) * _CANCELLATION < 1, np.log(log))
+def log_if_large(values: Array) -> Array:
+    """The logarithm of values that have only absolute accuracy, such as log u near u = 1."""
+    return _unless(abs(values) * _CANCELLATION < 1, np.log(values))
+
+
+def _log_zeta(argument: Array, *shift: Array) -> Array:
+    if shift:  # SciPy has Hurwitz's zeta for real arguments only
+        return unavailable(argument + shift[0])
+    return _unless(abs(argument.imag) > 1e3, log_if_large(special.zeta(argument)))
 
 
 def _log_gamma(argument: Array) -> Array:
@@ -81,6 +87,8 @@ EXPONENTIAL_SUMS = {sp.sin, sp.cos, sp.tan, sp.cot, sp.sinh, sp.cosh, sp.tanh, s
 LOGARITHMS: dict[type, Callable[..., Array]] = {
     sp.gamma: _log_gamma,
     sp.erfc: _log_erfc,
+    sp.zeta: _log_zeta,
+    sp.polygamma: lambda order, u: _unless(order != 0, log_if_large(special.psi(u))),
     sp.erf: lambda u: np.log(special.erf(u)),
     sp.atan: lambda u: np.log(np.arctan(u)),
     sp.Abs: lambda u: np.log(abs(u) + 0j),

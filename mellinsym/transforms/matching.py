@@ -136,7 +136,9 @@ def _with_logs(term: Term, piece: Piece, region: Region, last_resort: bool) -> l
     if matches is None:
         return None
     for _ in range(log.exponent):
-        matches = [m._replace(expr=log.order * m.expr + log.scale * m.expr.diff(z)) for m in matches]
+        matches = [
+            m._replace(expr=log.order * m.expr + log.scale * m.expr.diff(z)) for m in matches
+        ]
     return None if any(m.expr.has(sp.Derivative, sp.Subs) for m in matches) else matches
 
 
@@ -151,7 +153,9 @@ def _on_interval(term: Term, piece: Piece, region: Region, last_resort: bool) ->
         if upper != sp.oo:
             found = match(Support.UNIT, upper, 1)
         else:
-            found = match(Support.UNIT, lower, -1) if lower != 0 else match(Support.WHOLE, sp.S.One, 0)
+            found = (
+                match(Support.UNIT, lower, -1) if lower != 0 else match(Support.WHOLE, sp.S.One, 0)
+            )
         return found and [found]
     # A difference of two tails, or of two heads; either way the poles cancel.
     for direction, outer, inner in ((-1, lower, upper), (1, upper, lower)):

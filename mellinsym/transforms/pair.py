@@ -23,7 +23,7 @@ from mellinsym.transforms.region import Region, stand_ins
 from mellinsym.transforms.smoothness import Smoothness
 from mellinsym.transforms.strip import PLANE, Strip
 from mellinsym.transforms.values import value_at
-from mellinsym.transforms.zeros import zeros_on_line
+from mellinsym.transforms.zeros import exact_zeros, zeros_on_line
 
 _LOG_LARGEST_FLOAT = float(np.log(np.finfo(float).max))
 
@@ -136,9 +136,13 @@ class MellinPair(Plottable):
                 total = total.times(part.stretched(power))
             return total
         region = Region.of(self.conditions, positive)
-        envelope = envelope_of_formula(self.expr.xreplace(positive), line.xreplace(positive), region)
+        envelope = envelope_of_formula(
+            self.expr.xreplace(positive), line.xreplace(positive), region
+        )
         if envelope is None and self.pieces:
-            envelope = envelope_of_function(tuple(p.replaced(positive) for p in self.pieces), region)
+            envelope = envelope_of_function(
+                tuple(p.replaced(positive) for p in self.pieces), region
+            )
         original = {stand_in: symbol for symbol, stand_in in positive.items()}
         return envelope and Envelope(*(part.xreplace(original) for part in envelope))
 
@@ -155,6 +159,16 @@ class MellinPair(Plottable):
             for pair, power in self.factors
         ]
         return np.unique(np.concatenate(parts))
+
+    def has_zeros(self, c: object) -> bool | None:
+        """Whether M vanishes anywhere on Re z = c; None if the closed form does not settle it."""
+        line = self._line(c)
+        compile_log(self.expr, z)  # refuses parameters
+        if not self.factors:
+            families = exact_zeros(self.expr, line)
+            return None if families is None else bool(families)
+        answers = [pair.has_zeros(power * (line - 1) + 1) for pair, power in self.factors]
+        return any(answers) or (None if None in answers else False)
 
     def inverse(self) -> Inverse:
         """The function back, from the transform alone: in closed form, or else numerically."""

@@ -111,7 +111,9 @@ def _resolved(piece: Piece, region: Region) -> list[Piece]:
         # From the right, so that symbolic breakpoints are assumed to increase as they are typed.
         for lower, upper in reversed(list(pairwise([piece.lower, *roots, piece.upper]))):
             branch = _branch(switch, Piece(piece.expr, lower, upper).inside, region)
-            parts[:0] = _resolved(Piece(piece.expr.xreplace({switch: branch}), lower, upper), region)
+            parts[:0] = _resolved(
+                Piece(piece.expr.xreplace({switch: branch}), lower, upper), region
+            )
         return parts
     return [piece]
 

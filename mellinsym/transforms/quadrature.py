@@ -28,6 +28,8 @@ _MAX_PRECISE_NODES = 60_000
 class MellinIntegral(SelfEvaluating):
     """M[f](z) left as an integral. The arguments are the pieces of f, and z."""
 
+    smallest = _SMALLEST_FLOAT_VALUE
+
     @classmethod
     def of(cls, pieces: Pieces, argument: sp.Expr) -> "MellinIntegral":
         return cls(sp.Tuple(*(sp.Tuple(*piece) for piece in pieces)), argument)
@@ -60,7 +62,9 @@ class MellinIntegral(SelfEvaluating):
         logs = np.empty_like(points)
         for line in np.unique(points.real):
             on_line = points.real == line
-            logs[on_line] = _float_logs(self.pieces, float(line), points.imag[on_line])
+            logs[on_line] = _float_logs(
+                self.pieces, float(line), points.imag[on_line], self.smallest
+            )
         lost = np.flatnonzero(np.isnan(logs))
         if lost.size > _MAX_RESCUED_POINTS:
             raise _too_small(points[lost[0]])
@@ -75,6 +79,17 @@ class MellinIntegral(SelfEvaluating):
     def precise(self, point: Any, mp: Context) -> Any:
         """The value, to the precision of `mp` relative to ∫|integrand|."""
         return _precise_sum(self.pieces, mp.convert(point), mp)[0]
+
+
+class _TolerantIntegral(MellinIntegral):
+    smallest = 0.0
+
+
+def tolerant(expr: sp.Expr) -> sp.Expr:
+    """`expr` for uses that need only absolute accuracy: tiny values are noise, not errors."""
+    return expr.xreplace(
+        {node: _TolerantIntegral(*node.args) for node in expr.atoms(MellinIntegral)}
+    )
 
 
 def _too_small(point: complex) -> AccuracyError:
@@ -128,12 +143,12 @@ def _float_nodes(pieces: Pieces, line: float, frequency: float) -> tuple[Array, 
     return np.concatenate(positions), np.concatenate(weights), peak
 
 
-def _float_logs(pieces: Pieces, line: float, heights: Array) -> Array:
+def _float_logs(pieces: Pieces, line: float, heights: Array, smallest: float) -> Array:
     """log M(line + i·heights), NaN where cancellation leaves too few digits."""
     positions, weights, peak = _float_nodes(pieces, line, _frequency_bound(abs(heights).max()))
     blocks = np.array_split(heights, 1 + heights.size * positions.size // 2**20)
     sums = np.concatenate([np.exp(1j * np.outer(block, positions)) @ weights for block in blocks])
-    resolved = abs(sums) > _SMALLEST_FLOAT_VALUE * abs(weights).sum()
+    resolved = abs(sums) > smallest * abs(weights).sum()
     return np.where(resolved, peak + np.log(np.where(resolved, sums, 1)), np.nan)
 
 
@@ -168,7 +183,9 @@ def _precise_sum(pieces: Pieces, point: Any, mp: Context) -> tuple[Any, Any]:
         bits, height = mp.prec, to_fixed(mp.mpf(point.imag)._mpf_, mp.prec)
         real = imaginary = 0
         for position, weight in zip(positions, weights, strict=True):
-            cosine, sine = cos_sin_fixed(position * height >> bits, bits) if height else (1 << bits, 0)
+            cosine, sine = (
+                cos_sin_fixed(position * height >> bits, bits) if height else (1 << bits, 0)
+            )
             real, imaginary = real + weight * cosine, imaginary + weight * sine
         value = mp.mpc(real, imaginary) if height else mp.mpf(real)
         return value * size / 4**bits, size

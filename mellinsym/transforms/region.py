@@ -51,7 +51,10 @@ class Region:
             known = _is_positive(expr)
             if known is False:
                 return False
-            if known is None and (expr := sp.factor_terms(expr).as_content_primitive()[1]) not in wanted:
+            if (
+                known is None
+                and (expr := sp.factor_terms(expr).as_content_primitive()[1]) not in wanted
+            ):
                 wanted.append(expr)
         if wanted == self._positive:
             return True

@@ -17,6 +17,15 @@ class Strip(NamedTuple):
     lower: sp.Expr
     upper: sp.Expr
 
+    @property
+    def inside(self) -> sp.Expr:
+        """A line inside the strip: Re z = 1 where that is one."""
+        if self.condition(1) == sp.true:
+            return sp.S.One
+        if self.lower == -sp.oo or self.upper == sp.oo:
+            return self.upper - 1 if self.lower == -sp.oo else self.lower + 1
+        return (self.lower + self.upper) / 2
+
     def condition(self, c: object) -> sp.Basic:
         """lower < c < upper, which stays a condition while it depends on parameters."""
         line = exact(c, "c")

@@ -77,6 +77,7 @@ _REWRITES = {
     sp.erf: lambda u: 1 - _erfc(u),
     sp.erfc: _erfc,
     sp.lowergamma: lambda a, u: sp.gamma(a) - sp.uppergamma(a, u),
+    sp.asin: lambda u: sp.pi / 2 - sp.acos(u),
     sp.acot: lambda u: sp.atan(1 / u),
     sp.sinc: lambda u: sp.sin(u) / u,
 } | {
@@ -118,6 +119,10 @@ def _monomials(expr: sp.Expr) -> dict[sp.Expr, sp.Expr] | None:
             return None
         scales[part[1]] = scales.get(part[1], 0) + part[0]
     return {power: scale for power, scale in scales.items() if scale != 0}
+
+
+def _is_exponential(expr: sp.Expr) -> bool:
+    return all(isinstance(factor, sp.exp) or not factor.has(x) for factor in sp.Mul.make_args(expr))
 
 
 class _Reader:
@@ -186,6 +191,8 @@ class _Reader:
         scales = _monomials(expr)
         if scales and len(scales) <= 2:
             return self.read_binomial(expr, scales, exponent)
+        if len(expr.args) == 2 and all(map(_is_exponential, expr.args)):
+            return self.read_exp_binomial(expr, exponent)
         factored = sp.factor(sp.together(expr))
         if not factored.is_Add and expr not in sp.Mul.make_args(factored):
             varying = factored.as_independent(x, as_Add=False)[1]
@@ -193,7 +200,7 @@ class _Reader:
                 return self.read(factored, exponent)
         if scales and len(scales) == 3:
             return self.read_quadratic(scales, exponent)
-        return self.read_exp_binomial(expr, exponent)
+        raise _Unreadable
 
     def read_binomial(
         self, expr: sp.Expr, scales: dict[sp.Expr, sp.Expr], exponent: sp.Expr
@@ -227,8 +234,6 @@ class _Reader:
         terms = []
         for summand in expr.args:
             scale, varying = sp.powsimp(summand).as_independent(x, as_Add=False)
-            if len(expr.args) != 2 or (varying != 1 and not isinstance(varying, sp.exp)):
-                raise _Unreadable
             terms.append((scale, varying.exp if varying != 1 else sp.S.Zero))
         shift, difference = _expanded(terms[1][1] - terms[0][1]).as_independent(x, as_Add=True)
         inner = monomial(difference)

@@ -18,6 +18,8 @@ _DIGITS = 30
 def number(expr: sp.Expr, region: Region | None = None, digits: int = _DIGITS) -> Any:
     """`expr` as an mpmath number, with generic values for its parameters."""
     with working_precision(digits) as mp:
+        if expr == sp.oo:
+            return mp.inf
         return precise_value((region or Region()).at_point(expr), z, 1j, mp)
 
 
@@ -76,14 +78,20 @@ def _terminating(upper: list[sp.Expr], lower: list[sp.Expr], u: sp.Expr) -> sp.E
         return None
     return sp.Add(
         *(
-            sp.Mul(*(sp.rf(a, j) for a in upper)) / sp.Mul(*(sp.rf(b, j) for b in (*lower, 1))) * u**j
+            sp.Mul(*(sp.rf(a, j) for a in upper))
+            / sp.Mul(*(sp.rf(b, j) for b in (*lower, 1)))
+            * u**j
             for j in range(min(lengths) + 1)
         )
     )
 
 
 def _finite_sum(node: sp.hyper) -> sp.Expr:
-    upper, lower, u = [sp.expand(a) for a in node.ap], [sp.expand(b) for b in node.bq], node.argument
+    upper, lower, u = (
+        [sp.expand(a) for a in node.ap],
+        [sp.expand(b) for b in node.bq],
+        node.argument,
+    )
     if (direct := _terminating(upper, lower, u)) is not None:
         return direct
     if (len(upper), len(lower)) == (0, 0):

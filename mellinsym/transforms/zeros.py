@@ -10,6 +10,7 @@ from mellinsym.errors import AccuracyError
 from mellinsym.transforms.anatomy import Summand, collected, summands
 from mellinsym.transforms.compile import Compiled, compile_log
 from mellinsym.transforms.panels import Array
+from mellinsym.transforms.quadrature import MellinIntegral, tolerant
 from mellinsym.transforms.values import number
 
 _MAX_POINTS = 200_000
@@ -20,7 +21,7 @@ _DIP = 0.5
 
 def zeros_on_line(expr: sp.Expr, c: sp.Expr, up_to: float) -> Array:
     """The t in [0, up_to] at which `expr` vanishes on z = c + 2πit, in increasing order."""
-    known = _exact_zeros(expr, c)
+    known = exact_zeros(expr, c)
     if known is None:
         return _searched(expr, float(c), up_to)
     found = [np.empty(0)]
@@ -33,8 +34,11 @@ def zeros_on_line(expr: sp.Expr, c: sp.Expr, up_to: float) -> Array:
 
 
 @lru_cache(maxsize=256)
-def _exact_zeros(expr: sp.Expr, c: sp.Expr) -> list[tuple[float, float]] | None:
-    """Each family of zeros as (first, period), with period 0 for a single one."""
+def exact_zeros(expr: sp.Expr, c: sp.Expr) -> list[tuple[float, float]] | None:
+    """Each family of zeros as (first, period), with period 0 for a single one.
+
+    None if they can only be searched for.
+    """
     terms = collected(summands(expr))
     plain = all(_never_zero(term.other) for term in terms)
     if not plain or len(terms) > 2:
@@ -42,7 +46,9 @@ def _exact_zeros(expr: sp.Expr, c: sp.Expr) -> list[tuple[float, float]] | None:
     families = [(root, 0.0) for root in _polynomial_zeros(terms[0], c)]
     if len(terms) == 2:
         first, second = terms
-        ratio = sp.cancel(second.coefficient * second.rational / (first.coefficient * first.rational))
+        ratio = sp.cancel(
+            second.coefficient * second.rational / (first.coefficient * first.rational)
+        )
         shapes = [(term.gaussian, term.gammas, term.other) for term in terms]
         if ratio.has(z) or shapes[0] != shapes[1]:
             return None
@@ -75,7 +81,7 @@ def _polynomial_zeros(term: Summand, c: sp.Expr) -> list[float]:
 
 
 @lru_cache(maxsize=256)
-def _half_width(log: Compiled, c: float) -> float:
+def half_width(log: Compiled, c: float) -> float:
     """The scale in t on which the transform changes."""
     top, width = log(c + 1e-7j).real, 2.0**-12
     while width < 2**20 and abs(log(c + 2j * np.pi * width).real - top) < 0.5:
@@ -84,37 +90,35 @@ def _half_width(log: Compiled, c: float) -> float:
 
 
 def _searched(expr: sp.Expr, c: float, up_to: float) -> Array:
-    log = compile_log(expr, z)
-    step = _half_width(log, c) / _STEPS_PER_HALF_WIDTH
+    log = compile_log(tolerant(expr), z)
+    # Quadrature turns into noise well below the peak, and noise has dips of its own.
+    floor = log(c + 1e-7j).real - 25 if expr.has(MellinIntegral) else -np.inf
+    step = half_width(log, c) / _STEPS_PER_HALF_WIDTH
     if up_to / step > _MAX_POINTS:
         raise AccuracyError(f"t = {up_to:g} is too far to search for zeros of {expr}.")
     # In fixed blocks, so that a longer search reuses a shorter one.
-    blocks = [_block(log, c, step, index) for index in range(int(up_to / step) // 32 + 1)]
+    blocks = [_block(log, c, step, index, floor) for index in range(int(up_to / step) // 32 + 1)]
     zeros = np.array([zero for block in blocks for zero in block])
     return zeros[zeros <= up_to]
 
 
 @lru_cache(maxsize=16_384)
-def _block(log: Compiled, c: float, step: float, index: int) -> list[float]:
+def _block(log: Compiled, c: float, step: float, index: int, floor: float) -> list[float]:
     def dips(grid: Array) -> Array:
         heights = log(c + 2j * np.pi * grid).real.clip(-1e300)
-        return heights[:-2] - 2 * heights[1:-1] + heights[2:]
+        depths = heights[:-2] - 2 * heights[1:-1] + heights[2:]
+        return np.where(np.maximum(heights[:-2], heights[2:]) > floor, depths, 0)
 
+    finest = 1e-12 if floor == -np.inf else 1e-7
     grid = step * (np.arange(-1, 33) + 32 * index)
-    depth, zeros = dips(grid), []
-    for centre in grid[1:-1][depth > _DIP]:
-        width = step
-        while width > 1e-12 * max(centre, step):
+    zeros: list[float] = []
+    for centre in grid[1:-1][dips(grid) > _DIP]:
+        width, depth = step, np.array([np.inf])
+        while width > finest * max(centre, step) and depth.max() > _DIP:
             width /= 4
             fine = centre + width * np.arange(-5, 6)
-            try:
-                depth = dips(fine)
-            except AccuracyError:  # too small for quadrature to tell from zero
-                width = 0
-                break
-            if depth.max() < _DIP:
-                break
+            depth = dips(fine)
             centre = fine[1 + depth.argmax()]
-        if width <= 1e-12 * max(centre, step) and not any(abs(centre - t) < step / 4 for t in zeros):
+        if depth.max() > _DIP and not any(abs(centre - zero) < step / 4 for zero in zeros):
             zeros.append(abs(float(centre)))
     return zeros

@@ -14,8 +14,8 @@ class Uniform(Family):
 
     left: Parameter
     right: Parameter
-    may_be_zero = ('left',)
-    increasing = ('left', 'right')
+    may_be_zero = ("left",)
+    increasing = ("left", "right")
     formula = lambda left, right: Piece(1 / (right - left), left, right)
     sampler = lambda rng, size, left, right: right - (right - left) * rng.random(size)
 
@@ -25,7 +25,9 @@ class Beta(Family):
 
     alpha: Parameter
     beta: Parameter
-    formula = lambda alpha, beta: Piece(x ** (alpha - 1) * (1 - x) ** (beta - 1) / beta_function(alpha, beta), 0, 1)
+    formula = lambda alpha, beta: Piece(
+        x ** (alpha - 1) * (1 - x) ** (beta - 1) / beta_function(alpha, beta), 0, 1
+    )
     sampler = lambda rng, size, alpha, beta: rng.beta(alpha, beta, size)
 
 
@@ -43,8 +45,8 @@ class Arcsin(Family):
 
     a: Parameter = 0
     b: Parameter = 1
-    may_be_zero = ('a',)
-    increasing = ('a', 'b')
+    may_be_zero = ("a",)
+    increasing = ("a", "b")
     formula = lambda a, b: Piece(1 / (pi * sqrt(x - a) * sqrt(b - x)), a, b)
     sampler = lambda rng, size, a, b: a + (b - a) * rng.beta(0.5, 0.5, size)
 
@@ -55,8 +57,8 @@ class PowerFunction(Family):
     alpha: Parameter
     a: Parameter
     b: Parameter
-    may_be_zero = ('a',)
-    increasing = ('a', 'b')
+    may_be_zero = ("a",)
+    increasing = ("a", "b")
     formula = lambda alpha, a, b: Piece(alpha * (x - a) ** (alpha - 1) / (b - a) ** alpha, a, b)
     sampler = lambda rng, size, alpha, a, b: a + (b - a) * rng.power(alpha, size)
 
@@ -68,9 +70,12 @@ class Trapezoidal(Family):
     b: Parameter
     c: Parameter
     d: Parameter
-    may_be_zero = ('a', 'b', 'c')
-    increasing = ('a', 'b', 'c', 'd')
-    formula = lambda a, b, c, d: [Piece(2 * side / (d + c - a - b), *ends) for side, *ends in (((x - a) / (b - a), a, b), (1, b, c), ((d - x) / (d - c), c, d))]
+    may_be_zero = ("a", "b", "c")
+    increasing = ("a", "b", "c", "d")
+    formula = lambda a, b, c, d: [
+        Piece(2 * side / (d + c - a - b), *ends)
+        for side, *ends in (((x - a) / (b - a), a, b), (1, b, c), ((d - x) / (d - c), c, d))
+    ]
 
 
 class Triangular(Family):
@@ -79,8 +84,8 @@ class Triangular(Family):
     a: Parameter
     b: Parameter
     c: Parameter
-    may_be_zero = ('a', 'c')
-    increasing = ('a', 'c', 'b')
+    may_be_zero = ("a", "c")
+    increasing = ("a", "c", "b")
     formula = lambda a, b, c: Trapezoidal.formula(a, c, c, b)
     sampler = lambda rng, size, a, b, c: rng.triangular(a, c, b, size)
 
@@ -100,9 +105,13 @@ class BoundedPareto(Family):
     alpha: Parameter
     left: Parameter
     right: Parameter
-    increasing = ('left', 'right')
-    formula = lambda alpha, left, right: Piece(alpha * x ** (-alpha - 1) / (left**-alpha - right**-alpha), left, right)
-    sampler = lambda rng, size, alpha, left, right: rng.uniform(right**-alpha, left**-alpha, size) ** (-1 / alpha)
+    increasing = ("left", "right")
+    formula = lambda alpha, left, right: Piece(
+        alpha * x ** (-alpha - 1) / (left**-alpha - right**-alpha), left, right
+    )
+    sampler = lambda rng, size, alpha, left, right: (
+        rng.uniform(right**-alpha, left**-alpha, size) ** (-1 / alpha)
+    )
 
 
 class Lomax(Family):
@@ -119,8 +128,12 @@ class BetaPrime(Family):
 
     alpha: Parameter
     beta: Parameter
-    formula = lambda alpha, beta: Piece(x ** (alpha - 1) * (1 + x) ** (-alpha - beta) / beta_function(alpha, beta))
-    sampler = lambda rng, size, alpha, beta: rng.standard_gamma(alpha, size) / rng.standard_gamma(beta, size)
+    formula = lambda alpha, beta: Piece(
+        x ** (alpha - 1) * (1 + x) ** (-alpha - beta) / beta_function(alpha, beta)
+    )
+    sampler = lambda rng, size, alpha, beta: (
+        rng.standard_gamma(alpha, size) / rng.standard_gamma(beta, size)
+    )
 
 
 class FDistribution(Family):
@@ -128,7 +141,12 @@ class FDistribution(Family):
 
     d1: Parameter
     d2: Parameter
-    formula = lambda d1, d2: Piece((d1 / d2) ** (d1 / 2) * x ** (d1 / 2 - 1) * (1 + d1 * x / d2) ** (-(d1 + d2) / 2) / beta_function(d1 / 2, d2 / 2))
+    formula = lambda d1, d2: Piece(
+        (d1 / d2) ** (d1 / 2)
+        * x ** (d1 / 2 - 1)
+        * (1 + d1 * x / d2) ** (-(d1 + d2) / 2)
+        / beta_function(d1 / 2, d2 / 2)
+    )
     sampler = lambda rng, size, d1, d2: rng.f(d1, d2, size)
 
 
@@ -138,7 +156,9 @@ class Burr(Family):
     c: Parameter
     k: Parameter
     scale: Parameter = 1
-    formula = lambda c, k, scale: Piece(c * k / scale * (x / scale) ** (c - 1) * (1 + (x / scale) ** c) ** (-k - 1))
+    formula = lambda c, k, scale: Piece(
+        c * k / scale * (x / scale) ** (c - 1) * (1 + (x / scale) ** c) ** (-k - 1)
+    )
     sampler = lambda rng, size, c, k, scale: scale * rng.pareto(k, size) ** (1 / c)
 
 
@@ -165,7 +185,9 @@ class HalfStudentT(Family):
     """The absolute value of Student's t with nu degrees of freedom."""
 
     nu: Parameter
-    formula = lambda nu: Piece(2 * (1 + x**2 / nu) ** (-(nu + 1) / 2) / (sqrt(nu) * beta_function(S.Half, nu / 2)))
+    formula = lambda nu: Piece(
+        2 * (1 + x**2 / nu) ** (-(nu + 1) / 2) / (sqrt(nu) * beta_function(S.Half, nu / 2))
+    )
     sampler = lambda rng, size, nu: abs(rng.standard_t(nu, size))
 
 

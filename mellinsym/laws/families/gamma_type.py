@@ -48,7 +48,9 @@ class GeneralizedGamma(Family):
     scale: Parameter
     d: Parameter
     p: Parameter
-    formula = lambda scale, d, p: Piece(p * x ** (d - 1) * exp(-((x / scale) ** p)) / (gamma(d / p) * scale**d))
+    formula = lambda scale, d, p: Piece(
+        p * x ** (d - 1) * exp(-((x / scale) ** p)) / (gamma(d / p) * scale**d)
+    )
     sampler = lambda rng, size, scale, d, p: scale * rng.standard_gamma(d / p, size) ** (1 / p)
 
 
@@ -117,8 +119,10 @@ class Frechet(Family):
     a: Parameter
     s: Parameter = 1
     m: Parameter = 0
-    may_be_zero = ('m',)
-    formula = lambda a, s, m: Piece(a * s**a * (x - m) ** (-1 - a) * exp(-(s**a) * (x - m) ** -a), m)
+    may_be_zero = ("m",)
+    formula = lambda a, s, m: Piece(
+        a * s**a * (x - m) ** (-1 - a) * exp(-(s**a) * (x - m) ** -a), m
+    )
     sampler = lambda rng, size, a, s, m: m + s / rng.weibull(a, size)
 
 
@@ -127,8 +131,10 @@ class Levy(Family):
 
     mu: Parameter
     c: Parameter
-    may_be_zero = ('mu',)
-    formula = lambda mu, c: Piece(sqrt(c / (2 * pi)) * exp(-c / (2 * (x - mu))) * (x - mu) ** (-3 * S.Half), mu)
+    may_be_zero = ("mu",)
+    formula = lambda mu, c: Piece(
+        sqrt(c / (2 * pi)) * exp(-c / (2 * (x - mu))) * (x - mu) ** (-3 * S.Half), mu
+    )
     sampler = lambda rng, size, mu, c: mu + c / rng.chisquare(1, size)
 
 
@@ -137,7 +143,9 @@ class Lindley(Family):
 
     theta: Parameter
     formula = lambda theta: Piece(theta**2 * (1 + x) * exp(-theta * x) / (1 + theta))
-    sampler = lambda rng, size, theta: rng.gamma(1 + (rng.random(size) < 1 / (1 + theta)), 1 / theta)
+    sampler = lambda rng, size, theta: rng.gamma(
+        1 + (rng.random(size) < 1 / (1 + theta)), 1 / theta
+    )
 
 
 class Gompertz(Family):
@@ -162,7 +170,9 @@ class GaussianInverse(Family):
 
     mean: Parameter
     shape: Parameter
-    formula = lambda mean, shape: Piece(sqrt(shape / (2 * pi * x**3)) * exp(-shape * (x - mean) ** 2 / (2 * mean**2 * x)))
+    formula = lambda mean, shape: Piece(
+        sqrt(shape / (2 * pi * x**3)) * exp(-shape * (x - mean) ** 2 / (2 * mean**2 * x))
+    )
     sampler = lambda rng, size, mean, shape: rng.wald(mean, shape, size)
 
 
@@ -172,8 +182,13 @@ class GeneralizedInverseGaussian(Family):
     p: Parameter
     a: Parameter
     b: Parameter
-    real = ('p',)
-    formula = lambda p, a, b: Piece((a / b) ** (p / 2) * x ** (p - 1) * exp(-(a * x + b / x) / 2) / (2 * besselk(p, sqrt(a * b))))
+    real = ("p",)
+    formula = lambda p, a, b: Piece(
+        (a / b) ** (p / 2)
+        * x ** (p - 1)
+        * exp(-(a * x + b / x) / 2)
+        / (2 * besselk(p, sqrt(a * b)))
+    )
 
 
 class ChiNoncentral(Family):
@@ -181,7 +196,9 @@ class ChiNoncentral(Family):
 
     k: Parameter
     l: Parameter
-    formula = lambda k, l: Piece(l ** (1 - k / 2) * x ** (k / 2) * exp(-(x**2 + l**2) / 2) * besseli(k / 2 - 1, l * x))
+    formula = lambda k, l: Piece(
+        l ** (1 - k / 2) * x ** (k / 2) * exp(-(x**2 + l**2) / 2) * besseli(k / 2 - 1, l * x)
+    )
     sampler = lambda rng, size, k, l: np.sqrt(rng.noncentral_chisquare(k, l**2, size))
 
 
@@ -190,9 +207,13 @@ class Rice(Family):
 
     nu: Parameter
     sigma: Parameter
-    may_be_zero = ('nu',)
-    formula = lambda nu, sigma: Piece(x * exp(-(x**2 + nu**2) / (2 * sigma**2)) * besseli(0, nu * x / sigma**2) / sigma**2)
-    sampler = lambda rng, size, nu, sigma: sigma * np.sqrt(rng.noncentral_chisquare(2, (nu / sigma) ** 2, size))
+    may_be_zero = ("nu",)
+    formula = lambda nu, sigma: Piece(
+        x * exp(-(x**2 + nu**2) / (2 * sigma**2)) * besseli(0, nu * x / sigma**2) / sigma**2
+    )
+    sampler = lambda rng, size, nu, sigma: (
+        sigma * np.sqrt(rng.noncentral_chisquare(2, (nu / sigma) ** 2, size))
+    )
 
 
 class KDistribution(Family):
@@ -200,5 +221,7 @@ class KDistribution(Family):
 
     a: Parameter
     b: Parameter = 1
-    formula = lambda a, b: Piece(2 * x ** ((a + b) / 2 - 1) * besselk(a - b, 2 * sqrt(x)) / (gamma(a) * gamma(b)))
+    formula = lambda a, b: Piece(
+        2 * x ** ((a + b) / 2 - 1) * besselk(a - b, 2 * sqrt(x)) / (gamma(a) * gamma(b))
+    )
     sampler = lambda rng, size, a, b: rng.standard_gamma(a, size) * rng.standard_gamma(b, size)

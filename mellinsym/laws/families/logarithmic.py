@@ -13,8 +13,10 @@ class LogNormal(Family):
 
     mean: Parameter
     std: Parameter
-    real = ('mean',)
-    formula = lambda mean, std: Piece(exp(-((log(x) - mean) ** 2) / (2 * std**2)) / (x * std * sqrt(2 * pi)))
+    real = ("mean",)
+    formula = lambda mean, std: Piece(
+        exp(-((log(x) - mean) ** 2) / (2 * std**2)) / (x * std * sqrt(2 * pi))
+    )
     sampler = lambda rng, size, mean, std: rng.lognormal(mean, std, size)
 
 
@@ -23,8 +25,11 @@ class LogLaplace(Family):
 
     mu: Parameter
     b: Parameter
-    real = ('mu',)
-    formula = lambda mu, b: [Piece(exp(-mu / b) * x ** (1 / b - 1) / (2 * b), 0, exp(mu)), Piece(exp(mu / b) * x ** (-1 / b - 1) / (2 * b), exp(mu))]
+    real = ("mu",)
+    formula = lambda mu, b: [
+        Piece(exp(-mu / b) * x ** (1 / b - 1) / (2 * b), 0, exp(mu)),
+        Piece(exp(mu / b) * x ** (-1 / b - 1) / (2 * b), exp(mu)),
+    ]
     sampler = lambda rng, size, mu, b: np.exp(rng.laplace(mu, b, size))
 
 
@@ -33,7 +38,9 @@ class LogGamma(Family):
 
     shape: Parameter
     rate: Parameter
-    formula = lambda shape, rate: Piece(rate**shape * log(x) ** (shape - 1) * x ** (-rate - 1) / gamma(shape), 1)
+    formula = lambda shape, rate: Piece(
+        rate**shape * log(x) ** (shape - 1) * x ** (-rate - 1) / gamma(shape), 1
+    )
     sampler = lambda rng, size, shape, rate: np.exp(rng.gamma(shape, 1 / rate, size))
 
 
@@ -42,6 +49,6 @@ class Reciprocal(Family):
 
     a: Parameter
     b: Parameter
-    increasing = ('a', 'b')
+    increasing = ("a", "b")
     formula = lambda a, b: Piece(1 / (x * log(b / a)), a, b)
     sampler = lambda rng, size, a, b: a * (b / a) ** rng.random(size)

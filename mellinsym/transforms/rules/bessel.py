@@ -83,3 +83,9 @@ def damped_bessel(s: Expr, e: Factor, b: Factor) -> Entry:
     series = hypergeometric([(s + order) / 2, (s + order + 1) / 2], [order + 1], argument)
     expr = (b.scale / 2) ** order * rate ** (-s - order) * gamma(s + order) / gamma(order + 1)
     return Entry(expr * series, -order, positive=(rate, b.scale, order + 1, 1 - argument))
+
+
+@rule(WHOLE, ("airyai", 1), source="Heaviside's integral, as Ai is a Bessel K of order 1/3")
+def airy(s: Expr, a: Factor) -> Entry:
+    expr = a.scale**-s * 3 ** (2 * s / 3 - S(7) / 6) * gamma(s / 3) * gamma((s + 1) / 3) / (2 * pi)
+    return Entry(expr, S.Zero, positive=(a.scale,))

@@ -45,7 +45,9 @@ def truncated_binomial(s: Expr, b: Factor) -> Entry:
 def two_binomials(s: Expr, a: Factor, b: Factor) -> Entry:
     decay = -a.exponent - b.exponent
     series = hypergeometric([-b.exponent, s], [decay], 1 - b.scale / a.scale)
-    return Entry(a.scale**-s * beta(s, decay - s) * series, S.Zero, decay, (a.scale, b.scale, decay))
+    return Entry(
+        a.scale**-s * beta(s, decay - s) * series, S.Zero, decay, (a.scale, b.scale, decay)
+    )
 
 
 @rule(UNIT, ("binomial", 1), ("binomial", 1), source=_EULER, last_resort=True)
@@ -117,3 +119,26 @@ def truncated_logarithm_of_binomial(s: Expr, g: Factor) -> Entry:
 def arctangent(s: Expr, g: Factor) -> Entry:
     expr = -(g.scale**-s) * gamma((1 + s) / 2) * gamma((1 - s) / 2) / (2 * s)
     return Entry(expr, -S.One, S.Zero, (g.scale,))
+
+
+@rule(UNIT, ("acos", 1), source="Euler's beta integral, by parts")
+def arccosine(s: Expr, g: Factor) -> Entry | None:
+    return Entry(beta((s + 1) / 2, S.Half) / (2 * s), S.Zero) if g.scale == 1 else None
+
+
+@rule(WHOLE, ("binomial", 1), ("log1p", 1), source="the beta integral, differentiated")
+def binomial_with_its_logarithm(s: Expr, b: Factor, g: Factor) -> Entry | None:
+    if b.scale != g.scale:
+        return None
+    decay = -b.exponent
+    expr = b.scale**-s * beta(s, decay - s) * (sp.polygamma(0, decay) - sp.polygamma(0, decay - s))
+    return Entry(expr, -S.One, decay, (b.scale, decay))
+
+
+@rule(WHOLE, ("binomial", 1), ("log", 0), source="the convolution of 1/(1 + u) with itself")
+def logarithm_over_its_root(s: Expr, b: Factor, g: Factor) -> Entry | None:
+    if (b.exponent, g.exponent) != (-1, 1) or not b.scale.is_negative:
+        return None
+    if sp.expand_log(g.order - g.scale * sp.log(-b.scale), force=True) != 0:
+        return None
+    return Entry(-g.scale * (-b.scale) ** -s * beta(s, 1 - s) ** 2, S.Zero, S.One)

@@ -56,7 +56,9 @@ def damped_binomial(s: Expr, e: Factor, b: Factor) -> Entry | None:
 
 @rule(WHOLE, ("uppergamma", 1), source="the gamma integral, by parts")
 def incomplete_gamma(s: Expr, g: Factor) -> Entry:
-    return Entry(g.scale**-s * gamma(s + g.order) / s, larger(S.Zero, -g.order), positive=(g.scale,))
+    return Entry(
+        g.scale**-s * gamma(s + g.order) / s, larger(S.Zero, -g.order), positive=(g.scale,)
+    )
 
 
 @rule(WHOLE, ("exp", 1), ("uppergamma", 1), source="the incomplete beta integral")

@@ -1,0 +1,35 @@
+"""``mellinsym transform``."""
+
+import json
+from argparse import Namespace
+from contextlib import suppress
+
+from mellinsym.cli.mathematics import in_time, law_or_function
+from mellinsym.laws import mellin
+
+
+def run(arguments: Namespace) -> int:
+    pair = in_time(lambda: mellin(law_or_function(arguments.function)))
+    if arguments.latex:
+        print(pair._repr_latex_())
+        return 0
+    decay = None
+    with suppress(ValueError):
+        decay = f"{pair.decay(pair.strip.inside)} on Re z = {pair.strip.inside}"
+    if arguments.json:
+        report = {
+            "transform": str(pair.expr),
+            "strip": list(map(str, pair.strip)),
+            "closed_form": pair.closed_form,
+            "conditions": list(map(str, pair.conditions)),
+            "decay": decay,
+            "derivation": pair.derivation,
+        }
+        print(json.dumps(report, indent=2))
+        return 0
+    lines = [("M(z)", pair.expr), ("strip", "{} < Re z < {}".format(*pair.strip))]
+    lines += [("assuming", f"{symbol} > 0") for symbol in sorted(pair.free_symbols, key=str)]
+    lines += [("assuming", condition) for condition in pair.conditions]
+    lines += [("decay", decay or "not derived"), *(("by", step) for step in pair.derivation)]
+    print("\n".join(f"{label:<9}{value}" for label, value in lines))
+    return 0

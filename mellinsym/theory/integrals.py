@@ -1,0 +1,186 @@
+"""Integrals and suprema over [-k, k], by mpmath or in closed form in k."""
+
+from functools import lru_cache
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy as sp
+
+from mellinsym.abc import t
+from mellinsym.errors import AccuracyError
+from mellinsym.functionals.frequency import integrand_decay, spectral_tail
+from mellinsym.functionals.plancherel import by_quadrature, frequency_side, space_side
+from mellinsym.functionals.proof import neat
+from mellinsym.precision import exported, to_mpmath, working_precision
+from mellinsym.theory.extrema import maximum
+from mellinsym.theory.integrands import DELTA, THETA, Integrand, Setting, combined
+from mellinsym.transforms.compile import compile_mpmath
+from mellinsym.transforms.deadline import attempt
+from mellinsym.transforms.panels import elementwise, precise_rule, refine
+from mellinsym.transforms.region import Region, stand_ins
+from mellinsym.transforms.values import number
+from mellinsym.transforms.zeros import half_width
+
+GUARD = 10
+_SYMBOLIC_SECONDS = 2.0
+
+
+@lru_cache(maxsize=256)
+def theta(setting: Setting, dps: int = 30) -> sp.Expr:
+    """θ in closed form if either side of Plancherel has one, or else to `dps` digits."""
+    setting.pairs(THETA)
+    positive = stand_ins(setting.free_symbols)
+    signal, functional = setting.signal, setting.functional
+    if positive:
+        signal, functional = signal.subs(positive), functional.subs(positive)
+    region = Region.of(signal.transform.conditions, {})
+    given = set(region.conditions)
+    sides = [frequency_side(signal, functional, region)]
+    if sides[0].closed is None:
+        sides.insert(0, space_side(signal, functional, region))
+    for side in sides:
+        if side.closed is not None:
+            holds = sp.And(
+                *(condition for condition in region.conditions if condition not in given)
+            )
+            value = sp.Piecewise((neat(side.closed), holds))
+            return value.xreplace({stand_in: symbol for symbol, stand_in in positive.items()})
+    if signal.free_symbols or functional.free_symbols:
+        return sp.Integral(setting.expr(THETA), (t, -sp.oo, sp.oo))
+    for side in sides:
+        if (value := by_quadrature(side, dps)) is not None:
+            return value
+    raise AccuracyError(f"{functional} of {signal} has no closed form, and resisted quadrature.")
+
+
+@lru_cache(maxsize=4096)
+def integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr, dps: int) -> Any:
+    """The integral over [-cutoff, cutoff]; infinite if it passes a zero of M φ."""
+    with working_precision(dps + GUARD) as mp:
+        if integrand.error and setting.first_zero(float(cutoff)) <= float(cutoff):
+            return exported(mp.inf)
+        end = to_mpmath(cutoff, mp)
+        edges = [0, *(2.0**j for j in range(-2, int(mp.log(end, 2)) + 1) if 2.0**j < end), end]
+        function = elementwise(setting.precise(integrand, mp))
+        panels = refine(function, edges, precise_rule(mp, dps + 2))
+        return exported(2 * mp.fsum(panel.integral for panel in panels))
+
+
+@lru_cache(maxsize=4096)
+def bias(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
+    """θ - θ_k, with all its digits also where it is tiny."""
+    if theta(setting) == sp.oo:
+        return mpmath.inf
+    pair, functional = setting.signal.transform, setting.functional
+    slow = integrand_decay(pair, setting.c, functional.weight_order) is not None
+    for digits in (dps + 3, dps + 15, dps + 45) if slow or not pair.closed_form else (dps + 3,):
+        with working_precision(digits + GUARD) as mp:
+            whole = mp.convert(number(theta(setting, max(30, digits)), digits=digits + GUARD))
+            difference = whole - integral(setting, THETA, cutoff, digits)
+            if difference > whole * mp.mpf(10) ** (dps - digits):
+                return exported(difference)
+    if not pair.closed_form:
+        raise AccuracyError(f"The bias at k = {cutoff} is too small for quadrature to resolve.")
+    with working_precision(dps + GUARD) as mp:
+        power = integrand_decay(pair, setting.c, functional.weight_order)
+        start = to_mpmath(cutoff, mp)
+        return exported(
+            spectral_tail(pair, setting.c, functional.weight_squared, power, start, mp, dps + 2)
+        )
+
+
+@lru_cache(maxsize=4096)
+def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
+    """Δ^∞ of (3.10)."""
+    with working_precision(dps + GUARD) as mp:
+        end = float(cutoff)
+        if setting.first_zero(end) <= end:
+            return exported(mp.inf)
+        function = setting.precise(DELTA, mp)
+        at_end = function(to_mpmath(cutoff, mp))
+        if _never_falls(setting):
+            return exported(at_end)
+        width = half_width(setting.error.transform.log, float(setting.c))
+        if end > 1e5 * width:
+            raise AccuracyError(f"k = {end:g} is too far to search for the supremum Δ^∞.")
+        near_zero = min(end, 1) * np.geomspace(1e-4, 1, 40)[:-1]
+        grid = np.union1d(np.linspace(0, end, 17 + int(16 * end / width))[:-1], near_zero)
+        grid = np.append(grid, end * (1 - 1e-15))
+        # A minimum of |M φ| may be far narrower than the grid, so every summit is examined.
+        heights = combined(DELTA, setting.logs(grid, DELTA))
+        return exported(max(at_end, maximum(function, grid, heights, mp, np.inf)[1]))
+
+
+@lru_cache(maxsize=256)
+def _never_falls(setting: Setting) -> bool:
+    """Whether w/|M φ| is visibly non-decreasing in t > 0."""
+    if setting.error.transform.expr.has(sp.Function) and not setting.error.transform.expr.has(
+        sp.exp
+    ):
+        return False
+    positive = sp.Dummy(positive=True)
+    slope = _real(setting.expr(DELTA).xreplace({t: positive})).diff(positive)
+    return bool(not slope.has(sp.I) and sp.factor(slope).is_nonnegative)
+
+
+def _real(expr: sp.Expr) -> sp.Expr:
+    """A product of complex conjugates, without its imaginary units if they cancel plainly."""
+    numerator, denominator = (
+        sp.expand(part) for part in sp.fraction(sp.together(sp.powsimp(expr)))
+    )
+    return sp.powsimp(sp.factor(numerator) / sp.factor(denominator))
+
+
+def closed_integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr) -> sp.Expr:
+    """The integral in closed form, or else unevaluated."""
+    function = setting.expr(integrand)
+    if (antiderivative := _antiderivative(function)) is None:
+        variable = sp.Dummy("t", real=True) if cutoff.has(t) else t
+        return sp.Integral(function.xreplace({t: variable}), (variable, -cutoff, cutoff))
+    return antiderivative.xreplace({t: cutoff})
+
+
+@lru_cache(maxsize=256)
+def _antiderivative(function: sp.Expr) -> sp.Expr | None:
+    """∫ over [-t, t] of an even function, kept only if it agrees with quadrature."""
+    positive = stand_ins(function.free_symbols - {t})
+    angular = sp.Dummy(positive=True)  # 2πt, which keeps π out of the polynomial algebra
+
+    def integrate() -> sp.Expr | None:
+        real = _real(function.xreplace(positive).xreplace({t: angular / (2 * sp.pi)}))
+        if real.has(sp.I):
+            return None
+        if (primitive := sp.integrate(real, angular)).has(sp.Integral):
+            return None
+        return (primitive - primitive.xreplace({angular: 0})).xreplace(
+            {angular: 2 * sp.pi * t}
+        ) / sp.pi
+
+    found = attempt(_SYMBOLIC_SECONDS, integrate)
+    if found is None or found.has(sp.RootSum, sp.Piecewise, sp.nan, sp.zoo, sp.I):
+        return None
+    region = Region()
+    with working_precision(30) as mp:
+        values = compile_mpmath(region.at_point(function.xreplace(positive), t), (t,), mp)
+        for end in (sp.Rational(1, 7), sp.Rational(5, 4)):
+            expected = 2 * mp.quad(values, mp.linspace(0, to_mpmath(end, mp), 6))
+            if not mp.almosteq(number(found.xreplace({t: end}), region), expected, 1e-12, 0):
+                return None
+    return sp.expand_mul(found).xreplace(
+        {stand_in: symbol for symbol, stand_in in positive.items()}
+    )
+
+
+def closed_delta_sup(setting: Setting, cutoff: sp.Expr) -> sp.Expr:
+    """Δ^∞ in closed form, where the supremum is at an end of the interval."""
+    function = _real(setting.expr(DELTA))
+    if _never_falls(setting):
+        return function.xreplace({t: cutoff})
+    positive = sp.Dummy(positive=True)
+    if (
+        not function.has(sp.I)
+        and sp.factor(function.xreplace({t: positive}).diff(positive)).is_nonpositive
+    ):
+        return function.xreplace({t: 0})
+    raise ValueError("Δ^∞ has no closed form here: w/|M φ| is not plainly monotone. Give numbers.")
