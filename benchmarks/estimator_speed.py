@@ -60,12 +60,16 @@ def against_baseline(rng):
 
 
 def full_estimate(rng):
-    print("\n| n | `estimate` | `estimate_path`, k ≤ 2 | Ratio |\n|---|---|---|---|")
+    print("\n| n | `estimate` | Over `estimate_path`, k ≤ 2 | Over it on the range searched |")
+    print("|---|---|---|---|")
     for n in (500, 10**7):
         y = draw(n, rng)
-        path = partial(estimate_path, y, **MODEL, cutoffs=np.arange(1, 21) / 10)
-        full, alone = 1e3 * best_times(partial(estimate, y, **MODEL), path)
-        print(f"| {n:,} | {full:.3g} ms | {alone:.3g} ms | {full / alone:.2f}× |")
+        paths = (
+            partial(estimate_path, y, **MODEL, cutoffs=np.arange(1, 21) * largest / 20)
+            for largest in (2, estimate(y, **MODEL).cutoffs[-1])
+        )
+        full, short, long = 1e3 * best_times(partial(estimate, y, **MODEL), *paths)
+        print(f"| {n:,} | {full:.3g} ms | {full / short:.2f}× | {full / long:.2f}× |")
 
 
 def memory(rng):

@@ -82,8 +82,10 @@ class EmpiricalTransform(NamedTuple):
 
     def weights(self, power: int = 1) -> Floats:
         """Mass times amplitude^`power`, for all terms but the heaviest."""
-        raised = self.amplitudes if power == 1 else self.amplitudes**power
-        return raised if self.masses is None else self.masses * raised
+        weights = self.amplitudes if self.masses is None else self.masses * self.amplitudes
+        for _ in range(power - 1):  # several times faster than a general power
+            weights = weights * self.amplitudes
+        return weights
 
     def sums(self, step: float, count: int, power: int = 1) -> Complexes:
         """The sum of all terms but the heaviest, at `count` multiples of `step` from zero."""
