@@ -30,10 +30,11 @@ MAX_DRAWS = 10**10
 MAX_REPLICATES = 10**7
 MAX_CUTOFFS = 64
 
-_LOWEST = 0.5  # the first cut-off, in radians for each standard deviation of log Y
-_RATIO = 2.0
-_HIGHEST = 1.0
-_VISIBLE = 4.0
+# The default cut-offs, in radians for each standard deviation of log Y. Set by simulation.
+_LOWEST = 0.5
+_HIGHEST = 0.7  # times n^(2/5), the best order for a departure with one derivative and no error
+_VISIBLE = 8.0  # noise floors that the largest departure must reach, after the error's damping
+
 _BATCH = 1 << 15  # observations in the samples that are evaluated together
 _CHUNK = 1 << 19  # observations of one large sample that are held at a time
 
@@ -122,7 +123,7 @@ def goodness_of_fit(
         The norm of the distance. The default is ``DensityNorm(power=1)``, whose variance is finite
         for all laws, or a power beside it if the error's transform has zeros on that line.
     cutoffs : array_like, optional
-        The default doubles from the scale of log Y up to the finest detail that n observations
+        The default rises from the scale of log Y up to the finest detail that n observations
         can show through the error. It does not depend on the values in `y`.
     replicates : int
         The number of simulated samples. The smallest p-value is 1/(1 + replicates).
@@ -179,10 +180,9 @@ def _default_cutoffs(null: Distribution, kernel: Kernel, n: int) -> tuple[float,
     """Each cut-off costs some power, so the ladder ends where no departure could show."""
     spread = math.hypot(*(log_scale(law, kernel.c).spread for law in (null, kernel.error)))
     unit = 1 / (2 * math.pi * spread)
-    faintest = kernel.log_gain(np.zeros(1))[0] + math.log(_VISIBLE / n)
+    faintest = kernel.log_gain(np.zeros(1))[0] + math.log(min(_VISIBLE / n, 0.5))
     ladder = [_LOWEST * unit]
-    # n^(2/5) is the order of the best cut-off for a departure with one derivative, seen directly.
-    while (cutoff := _RATIO * ladder[-1]) <= _HIGHEST * unit * n**0.4:
+    while (cutoff := math.sqrt(2) * ladder[-1]) <= _HIGHEST * unit * n**0.4:
         try:
             between = np.linspace(ladder[-1], cutoff, 17)
             if kernel.first_zero(cutoff) <= cutoff or kernel.log_gain(between).min() < faintest:

@@ -17,8 +17,7 @@ from mellinsym.estimation.sample import Sample
 from mellinsym.estimation.spectrum import find_extent, signal_to_noise
 
 _STEPS = 256
-_PRICE = 1.0
-_SURCHARGE = 0.25  # for each factor e by which the error has amplified the noise; by simulation
+_PRICE = 1.5  # of a frequency, in noise floors; set by simulation
 _NODES_AT_ONCE = 1 << 14
 _TERMS_AT_ONCE = 1 << 18
 
@@ -135,31 +134,35 @@ def choose_cutoff(sample: Sample, kernel: Kernel) -> float:
     """The k that minimises an estimate of the curve's integrated squared error.
 
     A frequency removes a(t)·|M_c g|² of squared bias and adds a(t) noise floors of variance, so it
-    pays where the signal-to-noise ratio passes 1. Because a(t) can explode, one lucky peak of
-    noise could outweigh all the signal. So the price rises with the amplification, and k stays
-    below the best cut-off for equal weights.
+    pays where the signal-to-noise ratio passes 1. But a(t) can explode, and then one lucky peak of
+    noise outweighs all the signal. Such a peak passes a price p with probability e^-p, so the price
+    rises by log a(t). For the same reason k stays below the best cut-off for equal weights.
     """
     extent = find_extent(sample, kernel.c)
     step = extent.cutoff / _STEPS
     ratios = signal_to_noise(sample.transform(kernel.c, extent.cutoff), step, _STEPS)
     ratios = (ratios - extent.plateau) / (1 + extent.plateau)
     half_the_peak = ratios[0] / 2  # even a handful of observations gives a curve
-    count = int(np.cumsum(ratios - min(_PRICE, half_the_peak)).argmax()) + 1
-    cutoffs, log_gain, log_masses = _where_known(kernel, step, count)
-    prices = _PRICE + _SURCHARGE * np.maximum(log_gain[0] - log_gain, 0)
-    profits = ratios[: len(cutoffs)] - np.minimum(prices, half_the_peak)
-    log_masses -= log_masses[0]
-    # Nothing is worth an amplification near the end of float64.
-    return float(cutoffs[np.cumsum(np.exp(log_masses.clip(max=600)) * profits).argmax()])
+    count = _best_count(ratios - min(_PRICE, half_the_peak))
+    cutoffs, log_masses = _where_known(kernel, step, count)
+    log_amplification = (log_masses - log_masses[0]).clip(max=600)
+    prices = np.minimum(_PRICE + log_amplification.clip(0), half_the_peak)
+    profits = ratios[: len(cutoffs)] - prices
+    count = _best_count(profits)
+    return float(cutoffs[_best_count((np.exp(log_amplification) * profits)[:count]) - 1])
 
 
-def _where_known(kernel: Kernel, step: float, count: int) -> tuple[Floats, Floats, Floats]:
+def _best_count(profits: Floats) -> int:
+    return int(np.cumsum(profits).argmax()) + 1
+
+
+def _where_known(kernel: Kernel, step: float, count: int) -> tuple[Floats, Floats]:
     """Up to `count` steps, as far as the error's transform can be computed and is not zero."""
     while True:
         try:
             top = min(count * step, 0.98 * kernel.first_zero(count * step / 0.98))
             cutoffs = np.linspace(0, top, max(round(top / step), 1) + 1)[1:]
-            return cutoffs, kernel.log_gain(cutoffs), log_kernel_masses(kernel, cutoffs)
+            return cutoffs, log_kernel_masses(kernel, cutoffs)
         except AccuracyError:
             if count == 1:
                 raise

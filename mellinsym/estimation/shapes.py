@@ -1,7 +1,7 @@
 """Turn a tabulated inversion into a density or a survival function.
 
-Both repairs are projections in the norm in which the inversion is optimal, so neither can move it
-further from the truth in that norm.
+"Nearest" is meant in the norm that Plancherel's identity gives the line c. Both sets of curves are
+convex, so projecting onto one cannot move the inversion away from a truth that lies in it.
 """
 
 import math
@@ -56,7 +56,7 @@ def density_shape(logs: Floats, raw: Floats, c: float, head: float) -> Shape:
     if not np.isfinite(values).all():
         raise AccuracyError(
             f"The density overflows float64 near log x = {logs[joint]:.6g}. Use a unit in which "
-            "Y is nearer to 1."
+            "Y is nearer to 1, or a larger cut-off."
         )
     return Shape(logs, values, _integrated(logs, heights))
 
