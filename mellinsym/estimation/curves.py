@@ -150,8 +150,8 @@ def estimate_density(
     >>> from mellinsym.laws.families import Gamma, Uniform
     >>> X, U = Gamma(4, 1), Uniform(0, 1)
     >>> density = estimate_density((X * U).sample(5000, rng=0), error=U)
-    >>> bool(abs(density(3) - X.pdf(3)) < 0.03)
-    True
+    >>> density([2, 3, 6]).round(2), X.pdf([2, 3, 6]).round(2)
+    (array([0.18, 0.24, 0.08]), array([0.18, 0.22, 0.09]))
     """
     sample, inversion = _inverted(y, error, cutoff, c, tail=False)
     kernel, k = inversion.kernel, inversion.cutoff
@@ -174,10 +174,8 @@ def estimate_survival(
 
     Parameters
     ----------
-    y, error, c
-        As for `estimate_density`.
-    cutoff : float, optional
-        k. The default minimises an estimate of ∫ (Ŝ - S)² x^(2c-3) dx; it rests on simulation.
+    y, error, cutoff, c
+        As for `estimate_density`, with the same defaults.
 
     Examples
     --------

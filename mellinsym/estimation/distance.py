@@ -90,7 +90,7 @@ def _log_units(distance: NullDistance) -> Floats:
         masses = np.concatenate([masses[::-1], masses])
         first = distance._transform(c, step * (np.arange(_CELLS) + 0.5))
         first = np.concatenate([first[::-1].conj(), first])
-        second = distance._transform(2 * c - 1, step * np.arange(2 * _CELLS))
+        second = distance._transform(2 * c - 1, step * np.arange(2 * _CELLS, dtype=np.float64))
         second = np.concatenate([second, second[:0:-1].conj()])
         covariance = second[signed[:, None] - signed] - np.outer(first, first.conj())
         if np.abs(covariance).max() < 1e-6 * abs(second[0]):

@@ -204,7 +204,10 @@ def _null_statistics(
         for start in range(0, replicates, together):
             values = law.sample((min(together, replicates - start), n), rng)
             span = log_range(float(values.min()), float(values.max()))
-            yield distance(EmpiricalTransform.of(values, c, span)).max(axis=-1)
+            # At a large cut-off the spectra, not the samples, are what fills the memory.
+            parts = min(math.ceil(len(values) * span * cutoff / _BATCH), len(values))
+            for part in np.array_split(values, max(parts, 1)):
+                yield distance(EmpiricalTransform.of(part, c, span)).max(axis=-1)
         return
     reach = max(needed_reach(c, cutoff), 1.0)
     for _ in range(replicates):
