@@ -42,15 +42,14 @@ def signal_to_noise(transform: EmpiricalTransform, step: float, count: int) -> F
     return pair_sums * math.exp(transform.log_pair_unit - log_noise_floor(transform))
 
 
-def independent_frequencies(transform: EmpiricalTransform, step: float, count: int) -> Floats:
-    """k over the correlation length of the spectrum's noise, at step, 2·step, …, count·step.
+def correlation_length(transform: EmpiricalTransform, step: float, count: int) -> float:
+    """How many steps the spectrum's noise stays correlated, seen up to count·step.
 
     The noise at two frequencies has the squared correlation |M_(2c-1) g|² of their distance, up
-    to its value at zero. The length is the integral of that over [-k, k].
+    to its value at zero. The length is the integral of that over both signs of the distance.
     """
     sums = 1 + np.exp(2 * transform.log_ratio) * transform.sums(step, count + 1, power=2)
-    correlations = np.abs(sums / sums[0]) ** 2
-    return np.arange(1, count + 1) / np.cumsum(correlations[1:] + correlations[:-1])
+    return float(2 * np.trapezoid(np.abs(sums / sums[0]) ** 2))
 
 
 def find_extent(sample: Sample, c: float) -> Extent:
