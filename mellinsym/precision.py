@@ -9,6 +9,8 @@ from typing import Any
 import mpmath
 import sympy as sp
 
+from mellinsym.locking import exclusive
+
 Context = Any
 """An mpmath context: it has the functions of ``mpmath.mp`` and a precision of its own."""
 
@@ -42,8 +44,11 @@ def checked_digits(dps: int) -> int:
 
 def to_mpmath(value: sp.Expr, mp: Context) -> Any:
     """A SymPy number in the context `mp`, at its present precision."""
-    if value.is_Rational:
-        return mp.mpf(value.p) / value.q
+    return mp.mpf(value.p) / value.q if value.is_Rational else _evaluated(value, mp)
+
+
+@exclusive
+def _evaluated(value: sp.Expr, mp: Context) -> Any:
     return mp.convert(value._to_mpmath(mp.prec))
 
 

@@ -16,8 +16,7 @@ Result = TypeVar("Result")
 SECONDS = 60
 
 _NORMS: dict[str, Any] = {
-    norm.__name__: norm
-    for norm in (*functionals.functional.Norm.__subclasses__(), functionals.SpectralNorm)
+    name: getattr(functionals, name) for name in functionals.__all__ if name.endswith("Norm")
 }
 _SHORT_NAMES = {
     name.removesuffix("Norm").lower(): name for name in _NORMS if name != "SpectralNorm"

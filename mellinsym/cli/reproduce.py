@@ -25,7 +25,7 @@ preprint 2408.06862.
 |---|---|
 | [table1.md](table1.md), `.tex`, `.csv` | Rates with the oracle cut-off, in every regime |
 | [table2.md](table2.md), `.tex`, `.csv` | Rates with the data-driven cut-off |
-| [errata.md](errata.md) | Statements of the preprint that differ from the computation, and those that hold |
+| [errata.md](errata.md) | The preprint's statements, checked |
 | [figure1.png](figure1.png) | Section 5: estimates at fixed cut-offs and under both rules |
 | [figure2.png](figure2.png) | Section 5: the cut-offs that the rules choose |
 
@@ -52,9 +52,8 @@ def run(arguments: Namespace) -> int:
 
     _step(1, "Mellin transforms")
     for law in dict.fromkeys([*signals, *(model.error for model in models)]):
-        print(
-            f"  {law!s:<17}{law.transform.expr!s:<19}for {law.transform.strip.lower} < Re z < {law.transform.strip.upper}"
-        )
+        expr, (lower, upper) = law.transform.expr, law.transform.strip
+        print(f"  {law!s:<17}{expr!s:<19}for {lower} < Re z < {upper}")
 
     _step(2, "Plancherel identities")
     failures = list(_check_identities(signals))
@@ -108,7 +107,7 @@ def _summary(studies: dict[str, Study]) -> Table:
             ]
             rows.append((f"  {name}", n, study.theta, *by_rule[0], *by_rule[1], *oracles))
     header = ("  example", "n", "theta", "paper's", "its k", "default", "its k", "k*", "best k")
-    caption = "  Each rule's mean estimate and median cut-off; k* is (3.13), and the best k minimises the MSE."
+    caption = "  Mean estimates and median cut-offs. k* is (3.13); the best k minimises the MSE."
     return Table(caption, header, rows, digits=3)
 
 

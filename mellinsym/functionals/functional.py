@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, replace
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from mellinsym.abc import t, x, z
 from mellinsym.display import latex
 from mellinsym.functionals.sides import Side
+from mellinsym.locking import derived_property
 from mellinsym.transforms.compile import compile_log
 from mellinsym.transforms.exact import exact, sealed, unsealed
 from mellinsym.transforms.growth import order_at_upper
@@ -39,7 +39,7 @@ class Functional(ABC):
     def space_side(self, density: Pieces, region: Region) -> Side:
         """The same quantity as an integral in x."""
 
-    @cached_property
+    @derived_property
     def weight_order(self) -> sp.Expr:
         """The a of w(t) ~ |t|**a; ±oo for a weight that outruns every power."""
         return -order_at_upper(Piece(self.weight_squared.xreplace({t: x})), Region()).power / 2

@@ -61,7 +61,7 @@ class CdfNorm(Norm):
     1/2
     """
 
-    power: sp.Expr = sp.S(-2)
+    power: sp.Expr = -2 * sp.S.One
     powers = (-sp.oo, -sp.S.One)
     operator = HEAD
     symbol = "F"

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
 
 import sympy as sp
 
@@ -10,19 +9,12 @@ from mellinsym.display import latex
 from mellinsym.errors import AccuracyError
 from mellinsym.functionals.frequency import spectral_integral
 from mellinsym.functionals.functional import Functional, as_functional
-from mellinsym.functionals.proof import neat, shown_equal
-from mellinsym.functionals.sides import DIGITS, Side
+from mellinsym.functionals.sides import Inapplicable, Side
+from mellinsym.functionals.verdict import Verdict, judge
 from mellinsym.laws import Distribution, as_distribution
-from mellinsym.precision import working_precision
-from mellinsym.transforms.deadline import attempt
+from mellinsym.locking import exclusive
 from mellinsym.transforms.exact import exact, sealed
-from mellinsym.transforms.region import Region, stand_ins
-from mellinsym.transforms.values import number
-
-Verdict = Literal["proved", "confirmed", "divergent", "inapplicable", "refuted", "undecided"]
-
-QUADRATURE_SECONDS = 20.0
-_AGREE, _DIFFER = 1e-28, 1e-20
+from mellinsym.transforms.region import Region, StandIns
 
 
 @dataclass(frozen=True)
@@ -108,24 +100,24 @@ def check_plancherel(law: object, functional: Functional, claim: object = None) 
 
 
 @lru_cache(maxsize=256)
+@exclusive
 def _check(
     law: Distribution, functional: Functional, claim: Functional | sp.Expr
 ) -> PlancherelCheck:
     symbols = law.free_symbols | functional.free_symbols | claim.free_symbols
-    positive = stand_ins(symbols)
-    original = {stand_in: symbol for symbol, stand_in in positive.items()}
+    positive = StandIns(symbols)
     named = law, functional
     if positive:
-        law, functional, claim = (part.subs(positive) for part in (law, functional, claim))
+        law, functional, claim = law.subs(positive), functional.subs(positive), claim.subs(positive)
     region = Region.of(law.transform.conditions, {})
     given = set(region.conditions)
     space = space_side(law, functional, region)
     frequency = frequency_side(law, claim, region) if isinstance(claim, Functional) else Side(claim)
-    verdict, reason, sides = _judge(space, frequency, region, claim == functional, bool(symbols))
+    verdict, reason, sides = judge(space, frequency, region, claim == functional, bool(symbols))
     space_value, frequency_value = (
-        side if side is None else side.xreplace(original) for side in sides
+        side if side is None else side.xreplace(positive.undone) for side in sides
     )
-    assumed = tuple(c.xreplace(original) for c in region.conditions if c not in given)
+    assumed = tuple(c.xreplace(positive.undone) for c in region.conditions if c not in given)
     return PlancherelCheck(*named, verdict, space_value, frequency_value, reason, assumed)
 
 
@@ -139,100 +131,12 @@ def space_side(law: Distribution, functional: Functional, region: Region) -> Sid
         return Side(reason=str(error))
 
 
-class _OutsideStrip(Side):
-    """The frequency side does not exist."""
-
-
 def frequency_side(law: Distribution, functional: Functional, region: Region) -> Side:
     """θ of (2.3) for a law."""
     pair, c = law.transform, functional.c
     if not region.assume(c - pair.strip.lower, pair.strip.upper - c):
-        return _OutsideStrip(
+        return Inapplicable(
             reason=f"c = {c} lies outside the strip {pair.strip}: E X^({c - 1}) is infinite"
         )
     weight = functional.weight_squared
     return spectral_integral(pair, sealed(c), weight, functional.weight_order, region)
-
-
-def by_quadrature(side: Side, digits: int = DIGITS) -> sp.Float | None:
-    """The side to `digits` digits, or None if quadrature fails or runs out of time."""
-
-    def compute() -> sp.Float | None:
-        with working_precision(digits + 6) as mp:
-            try:
-                value = side.quadrature and side.quadrature(mp, digits)
-            except AccuracyError:
-                return None
-            return None if value is None else sp.Float(mp.mpf(value)._mpf_, digits)
-
-    return attempt(QUADRATURE_SECONDS, compute)
-
-
-def _gap(first: sp.Expr, second: sp.Expr, region: Region) -> float:
-    a, b = (number(side, region, DIGITS + 5) for side in (first, second))
-    return float(abs(a - b) / max(abs(a), abs(b))) if a != b else 0.0
-
-
-def _judge(
-    space: Side, frequency: Side, region: Region, own_weight: bool, symbolic: bool
-) -> tuple[Verdict, str, list[Any]]:
-    closed = [
-        side.closed if side.closed is None else neat(side.closed) for side in (space, frequency)
-    ]
-    outside = isinstance(frequency, _OutsideStrip)
-    if closed[0] == sp.oo and (
-        closed[1] == sp.oo or (closed[1] is None and (outside or own_weight))
-    ):
-        return "divergent", space.reason, closed
-    numeric = [
-        None if symbolic or value == sp.oo or (outside and value is not None) else side
-        for side, value in zip((space, frequency), closed, strict=True)
-    ]
-    if None not in closed and sp.oo not in closed and _gap(*closed, region) < _AGREE:  # type: ignore[call-arg]
-        if shown_equal(*closed):
-            return "proved", "the two closed forms are equal", closed
-    computed = [side and by_quadrature(side) for side in numeric]
-    sides = [
-        value if value is not None else other for value, other in zip(closed, computed, strict=True)
-    ]
-    if outside:
-        return "inapplicable", frequency.reason, sides
-    if None in sides:
-        unknown = (space, frequency)[sides.index(None)]
-        if sides[1] == sp.oo and own_weight:
-            return "divergent", frequency.reason, sides
-        lack = (
-            "has no closed form; give numbers for the parameters"
-            if symbolic
-            else "resisted quadrature"
-        )
-        name = "frequency" if unknown is frequency else "space"
-        return "undecided", unknown.reason or f"the {name} side {lack}", sides
-    if sp.oo in sides:
-        return "refuted", f"only one side is infinite: {space.reason or frequency.reason}", sides
-    for exact_value, value in zip(closed, computed, strict=True):
-        if (
-            exact_value is not None
-            and value is not None
-            and _gap(exact_value, value, region) > _DIFFER
-        ):
-            return (
-                "undecided",
-                f"the closed form {exact_value} disagrees with its quadrature",
-                computed,
-            )
-    if (gap := _gap(*sides, region)) > _DIFFER:  # type: ignore[call-arg]
-        where = " at trial values of the parameters" if symbolic else ""
-        return "refuted", f"the two sides differ by {gap:.3g} of the larger{where}", sides
-    independent = [
-        value or side.closed
-        for value, side in zip(computed, (space, frequency), strict=True)
-        if value or not side.quadrature
-    ]
-    if len(independent) == 2 and _gap(*independent, region) < _AGREE:  # type: ignore[call-arg]
-        return "confirmed", f"independent {DIGITS}-digit quadratures agree", sides
-    return (
-        "undecided",
-        f"the sides agree to {gap:.1g}, but were neither proved nor confirmed equal",
-        sides,
-    )

@@ -35,7 +35,7 @@ def shown_equal(first: sp.Expr, second: sp.Expr) -> bool:
 
 
 def _opened(expr: sp.Expr) -> sp.Expr:
-    """Sealed numbers may be related, as 2.345 and 1.345 are: write each as an integer + a symbol."""
+    """Sealed numbers may be related, as 2.345 and 1.345 are: write them as integer + symbol."""
     parts: dict[sp.Expr, sp.Dummy] = {}
     values = {}
     for number in expr.atoms(Sealed):

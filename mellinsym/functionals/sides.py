@@ -1,14 +1,18 @@
 """One side of a Plancherel identity."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
 
-from mellinsym.precision import Context, to_mpmath
+from mellinsym.errors import AccuracyError
+from mellinsym.precision import Context, to_mpmath, working_precision
+from mellinsym.transforms.deadline import attempt
 
 DIGITS = 30
+QUADRATURE_SECONDS = 30.0
 
 Quadrature = Callable[[Context, int], Any]
 """Computes an integral to the given digits, in a context that works with some more."""
@@ -22,6 +26,21 @@ class Side:
     quadrature: Quadrature | None = None
     reason: str = ""
     """Why it diverges, or why nothing is known."""
+
+    def computed(self, digits: int = DIGITS) -> sp.Float | None:
+        """The integral to `digits` digits, or None if quadrature fails or runs out of time."""
+
+        def compute() -> sp.Float | None:
+            with working_precision(digits + 6) as mp, suppress(AccuracyError):
+                if self.quadrature is not None:
+                    return sp.Float(mp.mpf(self.quadrature(mp, digits))._mpf_, digits)
+            return None
+
+        return attempt(QUADRATURE_SECONDS * max(1, digits / DIGITS) ** 3, compute)
+
+
+class Inapplicable(Side):
+    """A side that does not exist, because a hypothesis fails."""
 
 
 def divergent(reason: str) -> Side:

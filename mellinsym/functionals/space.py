@@ -56,7 +56,7 @@ def roughness(pieces: Pieces, order: int, region: Region) -> Side | None:
         return Side(reason="the kinks and jumps of the density could not be located")
     for point, singular in singularities(pieces, region).items() if order else ():
         if not _square_converges(singular._replace(power=singular.power - order), 0, region):
-            kind = {Order(0): "a jump", Order(1): "a kink"}.get(singular)  # type: ignore[arg-type]
+            kind = {Order(0): "a jump", Order(1): "a kink"}.get(singular)
             return divergent(
                 f"the density has {kind or f'a singularity of order {singular.power}'} at "
                 f"x = {point}, so its derivative of order {order} is not square-integrable there"

@@ -9,6 +9,7 @@ from mellinsym.laws.distribution import Distribution
 from mellinsym.laws.from_scipy import from_scipy, is_scipy_law
 from mellinsym.laws.from_sympy import from_sympy_stats
 from mellinsym.laws.typed import Density
+from mellinsym.locking import exclusive
 from mellinsym.transforms import MellinPair
 from mellinsym.transforms.derive import derive, in_x
 from mellinsym.transforms.pieces import Piece
@@ -47,6 +48,7 @@ def as_distribution(law: object, x: sp.Symbol | None = None) -> Distribution:
 
 
 @lru_cache(maxsize=256)
+@exclusive
 def _typed(density: sp.Expr) -> Density:
     return Density((Piece(density),))
 

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from mellinsym.abc import x
 from mellinsym.laws.distribution import Distribution, Size
+from mellinsym.locking import derived_property
 from mellinsym.transforms import MellinPair, Strip
 from mellinsym.transforms.anatomy import tidied
 from mellinsym.transforms.derive import derive
 from mellinsym.transforms.exact import exact, sealed
 from mellinsym.transforms.pair import product_pair
 from mellinsym.transforms.pieces import Piece, Pieces, joined, split
-from mellinsym.transforms.region import Region, stand_ins
+from mellinsym.transforms.region import Region, StandIns
 
 
 def _law(value: object) -> Distribution:
@@ -65,7 +66,7 @@ class Product(Distribution):
     scale: sp.Expr
     factors: tuple[tuple[Distribution, sp.Expr], ...]
 
-    @cached_property
+    @derived_property
     def transform(self) -> MellinPair:
         pair = product_pair(self.scale, tuple((law.transform, p) for law, p in self.factors))
         (law, power), *others = self.factors
@@ -73,7 +74,7 @@ class Product(Distribution):
             return pair
         return replace(pair, pieces=_changed_variable(law.pieces, self.scale, power))
 
-    @cached_property
+    @derived_property
     def pieces(self) -> Pieces | None:
         return self.transform.pieces or self.transform.inverse().pieces
 
@@ -132,7 +133,7 @@ def shifted(law: Distribution, offset: object) -> Distribution:
         raise ValueError("Laws can be multiplied but not added: only a number can shift a law.")
     amount = exact(offset, "A shift")
     if isinstance(law, Shifted):
-        law, amount = law.law, law.offset + amount
+        return shifted(law.law, law.offset + amount)
     if amount == 0:
         return law
     if (law.support.inf + amount).is_nonnegative is False:
@@ -152,7 +153,7 @@ class Shifted(Distribution):
     law: Distribution
     offset: sp.Expr
 
-    @cached_property
+    @derived_property
     def transform(self) -> MellinPair:
         moved = (
             Piece(expr.xreplace({x: x - self.offset}), lower + self.offset, upper + self.offset)
@@ -197,7 +198,7 @@ class Mixture(Distribution):
         object.__setattr__(self, "components", tuple(law for law, _ in kept))
         object.__setattr__(self, "weights", tuple(weight for _, weight in kept))
 
-    @cached_property
+    @derived_property
     def transform(self) -> MellinPair:
         pairs = [law.transform for law in self.components]
         expr = sp.Add(
@@ -219,13 +220,12 @@ class Mixture(Distribution):
                 for w, law in zip(self.weights, self.components, strict=True)
             )
         )
-        positive = stand_ins(total.free_symbols)
+        positive = StandIns(total.free_symbols)
         region = Region.of(conditions, positive)
         known = len(region.conditions)
         pieces = split([Piece(total.xreplace(positive))], region)
-        original = {stand_in: symbol for symbol, stand_in in positive.items()}
         ordered = len(region.conditions) == known  # else the order of breakpoints is open
-        return tuple(piece.replaced(original) for piece in pieces) if ordered else None
+        return tuple(piece.replaced(positive.undone) for piece in pieces) if ordered else None
 
     @property
     def support(self) -> sp.Interval:
@@ -239,7 +239,7 @@ class Mixture(Distribution):
         chosen = rng.choice(len(self.weights), size, p=np.array(self.weights, float))
         draws = np.empty(size)
         for index, law in enumerate(self.components):
-            draws[chosen == index] = law._draw(np.count_nonzero(chosen == index), rng)
+            draws[chosen == index] = law._draw(int(np.count_nonzero(chosen == index)), rng)
         return draws
 
     def __repr__(self) -> str:

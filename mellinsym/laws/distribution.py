@@ -3,7 +3,7 @@
 import numbers
 from abc import ABC, abstractmethod
 from dataclasses import fields
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from mellinsym.abc import x, z
 from mellinsym.display import latex
 from mellinsym.errors import AccuracyError
+from mellinsym.locking import derived_property, exclusive
 from mellinsym.transforms import Inverse, MellinPair, Strip
 from mellinsym.transforms.compile import compile_log
 from mellinsym.transforms.exact import exact, unsealed
@@ -21,7 +22,7 @@ from mellinsym.transforms.integrals import cumulative, cumulative_table
 from mellinsym.transforms.inverse import evaluate
 from mellinsym.transforms.operators import HEAD, TAIL
 from mellinsym.transforms.pieces import Pieces, joined
-from mellinsym.transforms.region import Region, stand_ins
+from mellinsym.transforms.region import Region, StandIns
 
 Size = int | tuple[int, ...]
 Seed = np.random.Generator | np.random.SeedSequence | int | None
@@ -74,7 +75,7 @@ class Distribution(ABC):
         assert self.pieces is not None
         return sp.Interval(unsealed(self.pieces[0].lower), unsealed(self.pieces[-1].upper))
 
-    @cached_property
+    @derived_property
     def survival(self) -> sp.Expr:
         """P(X > x) in ``abc.x``; an unevaluated integral where it has no closed form."""
         if (closed := self._cumulative(tail=True)) is not None:
@@ -221,10 +222,11 @@ def _quantiles(pieces: Pieces) -> tuple[NDArray[np.float64], NDArray[np.float64]
 
 
 @lru_cache(maxsize=256)
+@exclusive
 def _closed_cumulative(
     pieces: Pieces, conditions: tuple[sp.Basic, ...], tail: bool
 ) -> Pieces | None:
-    positive = stand_ins(joined(pieces).free_symbols)
+    positive = StandIns(joined(pieces).free_symbols)
     region = Region.of(conditions, positive)
     closed = cumulative(tuple(piece.replaced(positive) for piece in pieces), region, tail=tail)
     if closed is None:
@@ -234,5 +236,4 @@ def _closed_cumulative(
     tiles = list(closed)
     if tiles[index][1:] != pieces[index].replaced(positive)[1:]:
         tiles[index] = tiles[index]._replace(expr=sp.S.One)
-    original = {stand_in: symbol for symbol, stand_in in positive.items()}
-    return tuple(piece.replaced(original) for piece in tiles if piece.expr != 0)
+    return tuple(piece.replaced(positive.undone) for piece in tiles if piece.expr != 0)

@@ -1,7 +1,6 @@
 """The machinery behind the declarations in ``families``."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar, dataclass_transform
 
@@ -10,6 +9,7 @@ import sympy as sp
 from numpy.typing import NDArray
 
 from mellinsym.laws.distribution import Distribution, Size
+from mellinsym.locking import derived_property
 from mellinsym.transforms import MellinPair
 from mellinsym.transforms.derive import derive
 from mellinsym.transforms.exact import exact, sealed, unsealed
@@ -68,7 +68,7 @@ class Family(Distribution):
         steps = [a < b for a, b in pairwise(values) if a != b]
         return [*steps, values[0] < values[-1]] if values else []
 
-    @cached_property
+    @derived_property
     def transform(self) -> MellinPair:
         names = [sp.Dummy(name, real=True) for name in self.parameters]
         generic = sp.Tuple(*(piece.expr for piece in self._declared(names)))
@@ -84,9 +84,7 @@ class Family(Distribution):
 
     def _declared(self, values: list[sp.Expr]) -> list[Piece]:
         declared = type(self).formula(*values)
-        return [
-            p._make(map(sp.S, p)) for p in ([declared] if isinstance(declared, Piece) else declared)
-        ]
+        return [p.mapped(sp.S) for p in ([declared] if isinstance(declared, Piece) else declared)]
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:

@@ -17,6 +17,7 @@ from mellinsym.laws.distribution import Distribution
 from mellinsym.laws.families.beta_type import Uniform
 from mellinsym.laws.real_line import RealLaw, below_zero, u
 from mellinsym.laws.scipy_table import STANDARD_LAWS
+from mellinsym.locking import exclusive
 from mellinsym.transforms.exact import exact, sealed
 from mellinsym.transforms.pieces import joined
 
@@ -26,10 +27,11 @@ _converted: weakref.WeakKeyDictionary[Any, tuple[str, Distribution]] = weakref.W
 
 def is_scipy_law(value: object) -> bool:
     """Whether `value` is an instance of one of SciPy's distribution classes."""
-    modules = (parent.__module__ for parent in type(value).__mro__)
+    modules = (str(parent.__module__) for parent in type(value).__mro__)
     return any(module.startswith("scipy.stats") for module in modules) and hasattr(value, "support")
 
 
+@exclusive
 def from_scipy(law: Any) -> Distribution:
     """The same law, exactly."""
     name = _name(law)

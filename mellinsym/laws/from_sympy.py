@@ -6,9 +6,11 @@ from mellinsym.laws.algebra import product
 from mellinsym.laws.distribution import Distribution
 from mellinsym.laws.families import FAMILIES
 from mellinsym.laws.real_line import RealLaw, u
+from mellinsym.locking import exclusive
 from mellinsym.transforms.exact import exact
 
 
+@exclusive
 def from_sympy_stats(expr: sp.Expr) -> Distribution:
     """The law of a variable, or of products, powers, shifts, exp and Abs of independent ones."""
     from sympy.stats.rv import RandomSymbol, random_symbols

@@ -5,14 +5,14 @@ from typing import Any
 
 import sympy as sp
 
-from mellinsym.abc import x, z
+from mellinsym.abc import z
 from mellinsym.errors import AssumptionError
 from mellinsym.laws.distribution import Distribution
 from mellinsym.transforms import MellinPair
 from mellinsym.transforms.derive import derive
 from mellinsym.transforms.integrals import most_negative
 from mellinsym.transforms.pieces import Pieces, joined
-from mellinsym.transforms.region import Region, stand_ins
+from mellinsym.transforms.region import Region, StandIns
 from mellinsym.transforms.strip import PLANE
 
 # Room for a constant that was computed in floats, and no more.
@@ -28,7 +28,7 @@ class Density(Distribution):
 
     def __post_init__(self) -> None:
         pair = self.transform
-        positive = stand_ins(pair.free_symbols)
+        positive = StandIns(pair.free_symbols)
         region = Region.of(pair.conditions, positive)
         lower, upper = (region.size(end.xreplace(positive)) for end in pair.strip)
         if not lower < 1 < upper and not region.assume(1 - pair.strip.lower, pair.strip.upper - 1):
@@ -36,10 +36,7 @@ class Density(Distribution):
                 f"{self._formula} is not a density with a usable transform: z = 1, where the "
                 f"transform is the total mass, lies outside its strip {pair.strip}."
             )
-        pieces = tuple(
-            piece._make(region.at_point(part, x) for part in piece.replaced(positive))
-            for piece in pair.pieces or ()
-        )
+        pieces = tuple(piece.replaced(positive).at_point(region) for piece in pair.pieces or ())
         at_point = MellinPair(region.at_point(pair.expr.xreplace(positive), z), PLANE, pieces, ())
         if abs((mass := at_point(1).real) - 1) > _MASS_TOLERANCE:
             total = pair.at(1) if pair.free_symbols else f"{mass:.13g}"
@@ -64,7 +61,7 @@ class Density(Distribution):
         return joined(self.typed)
 
     def _replaced(self, put: Any) -> "Density":
-        return Density(tuple(piece._make(map(put, piece)) for piece in self.typed))
+        return Density(tuple(piece.mapped(put) for piece in self.typed))
 
     def __repr__(self) -> str:
         return self.name or f"Density({self._formula})"

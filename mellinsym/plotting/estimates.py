@@ -1,10 +1,13 @@
 """Pictures of estimates."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
-from mellinsym.estimation import Estimate
-from mellinsym.plotting.axes import BLUE, GREY, RED, draw, text
+from mellinsym.estimation import Curve, Estimate
+from mellinsym.plotting.axes import BLUE, GREY, ORANGE, RED, draw, text
 
 _BAND = 1.96
 
@@ -42,3 +45,27 @@ def _path(result: Estimate, ax: Axes, truth: float | None = None) -> None:
         title=f"{text(result.functional)}, n = {result.n:,}",
     )
     ax.legend(loc="best", fontsize="small")
+
+
+@draw.register
+def _curve(
+    curve: Curve, ax: Axes, truth: Callable[[Any], Any] | None = None, raw: bool = False
+) -> None:
+    points = curve.grid
+    values = curve(points)
+    ax.plot(points, values, color=BLUE, linewidth=2, label=f"estimate, cut-off {curve.cutoff:.3g}")
+    top = values.max()
+    if truth is not None:
+        ax.plot(points, true := truth(points), "--", color=GREY, label="truth")
+        top = max(top, min(np.max(true), 2 * top))
+    if raw:  # unbounded near 0, so it does not set the limits
+        ax.plot(
+            points[points > 0],
+            curve.raw(points[points > 0]),
+            color=ORANGE,
+            linewidth=1,
+            label="raw inversion",
+        )
+    ax.set(xlabel="$x$", ylabel=curve.name, ylim=((-0.2 if raw else -0.03) * top, 1.2 * top))
+    ax.set_title(f"The {curve.name} of X, n = {curve.n:,}")
+    ax.legend(fontsize="small")

@@ -86,11 +86,10 @@ def _estimates(study: Study, ax: Axes, cells: list[Cell]) -> None:
         f"{c.cutoffs[0]:.3g}" if c.rule == FIXED else text(c.rule, 24).replace(" ", "\n")
         for c in cells
     ]
-    _boxes(ax, values, labels, [BLUE if cell.rule == FIXED else ORANGE for cell in cells])
-    top = min(
-        max(2.5 * study.theta, 1.3 * min(np.quantile(v, 0.9) for v in values)),
-        1.1 * max(study.theta, *map(np.max, values)),
-    )
+    usual = max(2.5 * study.theta, 1.3 * min(np.quantile(estimates, 0.9) for estimates in values))
+    top = min(usual, 1.1 * max(study.theta, *map(np.max, values)))
+    colours = [BLUE if cell.rule == FIXED else ORANGE for cell in cells]
+    _boxes(ax, [estimates.clip(0, 1e3 * top) for estimates in values], labels, colours)
     for position, estimates in enumerate(values, 1):
         if beyond := np.count_nonzero(estimates > top):
             style = {"facecolor": "white", "edgecolor": "none", "pad": 1}
@@ -103,10 +102,12 @@ def _estimates(study: Study, ax: Axes, cells: list[Cell]) -> None:
                 fontsize="x-small",
                 bbox=style,
             )
-    ax.axhline(study.theta, color=RED, linestyle="--", linewidth=1, label=r"true $\theta$")
+    ax.axhline(study.theta, color=RED, linestyle="--", linewidth=1)
+    ax.text(
+        1.01, study.theta, r"$\theta$", color=RED, va="center", transform=ax.get_yaxis_transform()
+    )
     ax.set(ylim=(-0.03 * top, top), xlabel="cut-off $k$, or rule", ylabel="estimate")
     ax.set_title(f"n = {cells[0].n:,}")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 0.78), fontsize="small")
 
 
 def _chosen(ax: Axes, cells: list[Cell]) -> None:
@@ -133,7 +134,7 @@ def _chosen(ax: Axes, cells: list[Cell]) -> None:
 def section5_figures(studies: Mapping[str, Study]) -> tuple[Figure, Figure]:
     """Figures 1 and 2 of the paper, from the result of `section5_study`."""
     sizes = sorted({cell.n for study in studies.values() for cell in study.cells})
-    estimates = Figure(figsize=(5 * len(studies), 3.5 * len(sizes)), layout="constrained")
+    estimates = Figure(figsize=(5.8 * len(studies), 3.5 * len(sizes)), layout="constrained")
     cutoffs = Figure(figsize=(4.6 * len(studies), 3.8), layout="constrained")
     columns = estimates.subplots(len(sizes), len(studies), squeeze=False).T
     panels = cutoffs.subplots(1, len(studies), squeeze=False)[0]

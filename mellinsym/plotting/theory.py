@@ -104,8 +104,8 @@ def _phases(own: Rate, ax: Axes) -> None:
     parametric = (powers > 1 - 1e-9).astype(float)
     ax.contourf(signals, errors, parametric, [0.5, 2], colors=["#F6E3B4"])
     ax.contour(signals, errors, parametric, [0.5], colors="black", linewidths=1.2)
-    middle = [np.median(axis[parametric > 0]) for axis in (signals, errors)]
-    ax.text(*middle, "parametric\nrate $1/n$", ha="center", va="center")
+    across, up = (float(np.median(axis[parametric > 0])) for axis in (signals, errors))
+    ax.text(across, up, "parametric\nrate $1/n$", ha="center", va="center")
     if marked:
         ax.plot(
             *point, "o", color=RED, markeredgecolor="white", markersize=9, label="these classes"

@@ -12,6 +12,7 @@ from mellinsym.studies.section5 import SAMPLE_SIZES, section5_models
 from mellinsym.studies.witnesses import order_ratios
 from mellinsym.theory import formulas
 from mellinsym.transforms import OrdinarySmooth, SuperSmooth
+from mellinsym.transforms.smoothness import Smoothness
 
 
 class Agreement(NamedTuple):
@@ -77,7 +78,7 @@ def agreements() -> Iterator[Agreement]:
         grid,
         all(model.evaluate(slack, k=at) >= 0 for model in models for at in cutoffs),
     )
-    rows = [
+    rows: list[tuple[str, str, Smoothness, Smoothness, bool]] = [
         ("Table 1, row 1", "s = 2, p = 1", OrdinarySmooth(2), OrdinarySmooth(1), False),
         ("Table 1, row 2", "s = 1/2, σ = 2", OrdinarySmooth(half), SuperSmooth(2), False),
         ("Table 1, row 3", "r = 2, p = 1", SuperSmooth(2), OrdinarySmooth(1), False),

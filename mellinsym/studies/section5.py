@@ -3,6 +3,7 @@
 import numpy as np
 
 from mellinsym.estimation import GoldenshlugerLepski, NoiseFloor
+from mellinsym.estimation.cutoffs import CutoffRule
 from mellinsym.laws.distribution import Seed
 from mellinsym.laws.families.beta_type import Beta, Pareto
 from mellinsym.laws.families.logarithmic import LogNormal
@@ -30,7 +31,10 @@ def section5_models() -> dict[str, Model]:
 def section5_study(*, replicates: int = 50, rng: Seed = None) -> dict[str, Study]:
     """The study behind Figures 1 and 2, with this package's default rule beside the paper's."""
     generator = np.random.default_rng(rng)
-    rules = {PAPER_RULE: GoldenshlugerLepski.section5(), DEFAULT_RULE: NoiseFloor()}
+    rules: dict[str, CutoffRule] = {
+        PAPER_RULE: GoldenshlugerLepski.section5(),
+        DEFAULT_RULE: NoiseFloor(),
+    }
     cutoffs = np.arange(1, 16, 2) / 10
     return {
         name: simulate(

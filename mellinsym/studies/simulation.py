@@ -18,6 +18,7 @@ from mellinsym.laws.distribution import Seed
 from mellinsym.studies.study import FIXED, Cell, Study
 from mellinsym.theory import Model
 from mellinsym.theory.arguments import as_cutoffs
+from mellinsym.transforms.values import number
 
 MAX_SAMPLE_SIZE = 20_000_000
 MAX_ESTIMATES = 20_000_000
@@ -186,7 +187,7 @@ def _named(rules: Any) -> dict[str, CutoffRule]:
 
 def _finite_theta(model: Model) -> float:
     model.sample(0)  # refuses symbolic parameters
-    if not (theta := float(model.theta)) < math.inf:
+    if not (theta := float(number(model.theta))) < math.inf:
         raise AssumptionError(
             f"{model.functional} is infinite for {model.signal}, so there is no error to study."
         )

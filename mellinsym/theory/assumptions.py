@@ -13,6 +13,7 @@ from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.functionals import DensityNorm
 from mellinsym.functionals.frequency import integrand_decay
 from mellinsym.laws import Distribution
+from mellinsym.locking import exclusive
 from mellinsym.theory.constants import is_bounded
 from mellinsym.theory.integrands import Setting
 from mellinsym.transforms import OrdinarySmooth, Strip, SuperSmooth
@@ -81,7 +82,7 @@ class Assumptions:
 
 
 def signal_class(setting: Setting) -> Smoothness:
-    """The supremum of the classes (3.9) that hold the signal: s < γ - 1/2 for a decay |t|**-γ."""
+    """The supremum of the classes (3.9) that hold the signal: s < γ - 1/2 if |M| ~ t**-γ."""
     decay = setting.signal.transform.decay(setting.c)
     if isinstance(decay, SuperSmooth):
         return decay
@@ -93,10 +94,11 @@ def signal_class(setting: Setting) -> Smoothness:
     return OrdinarySmooth(decay.exponent - sp.S.Half)
 
 
+@exclusive
 def assumptions(
     setting: Setting, smoothness: Smoothness | None, names: tuple[str, ...] = ()
 ) -> Assumptions:
-    """Examine the named items, or all; A2 concerns `smoothness`, by default the signal's own class."""
+    """Examine the named items, or all; A2 concerns `smoothness`, or the signal's own class."""
     signal, error = setting.signal, setting.error
     items: list[tuple[str, str, Callable[[], _Finding]]] = [
         ("A1(i) signal", "f ∈ L²(x^(2c-1))", lambda: _square_integrable(setting, signal)),
@@ -170,7 +172,7 @@ def _spectrum_integrable(setting: Setting, law: Distribution, weight_order: sp.E
         raise AssumptionError("The weight outgrows every power")
     power = integrand_decay(pair, line, weight_order)
     fast = sp.true if power is None else power > 1
-    if fast == sp.false:
+    if power is not None and fast == sp.false:
         return "fails", f"The integrand in t behaves like |t|^({-power}), for every power", None
     holds = f"c = {c} is in the strip {pair.strip}, and the transform decays fast enough"
     return _finding(inside & fast, holds, f"c = {c} is outside the strip {pair.strip}", pair.strip)
@@ -217,7 +219,7 @@ def _decreases(setting: Setting, smoothness: Smoothness) -> _Finding:
     if rising.size:
         return (
             "fails",
-            f"For {smoothness} it decreases only beyond t = {rising[-1]:.2g}, which the rates allow",
+            f"For {smoothness} it falls only beyond t = {rising[-1]:.2g}, which the rates allow",
             None,
         )
     return "holds", f"It does for {smoothness}", None

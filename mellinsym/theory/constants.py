@@ -9,6 +9,7 @@ import sympy as sp
 from mellinsym.abc import x
 from mellinsym.errors import AccuracyError
 from mellinsym.laws import Distribution, as_distribution
+from mellinsym.locking import exclusive
 from mellinsym.precision import Context, exported, to_mpmath, working_precision
 from mellinsym.theory.extrema import maximum
 from mellinsym.transforms.charts import Chart, float_panels, w
@@ -25,6 +26,7 @@ def error_constant(error: object, c: object) -> float:
 
 
 @lru_cache(maxsize=256)
+@exclusive
 def precise_error_constant(error: Distribution, c: sp.Expr, dps: int) -> Any:
     """C_φ to `dps` digits."""
     moment = error.moment(2 * c - 2)

@@ -26,7 +26,7 @@ def maximum(
     mp: Context,
     margin: float = 0.1,
 ) -> tuple[Any, Any]:
-    """Where `function` is largest, and its value, given its logarithm on a grid that resolves it."""
+    """Where `function` is largest, and its value, from its logarithm on a fine enough grid."""
     candidates = []
     for index in summits(log_heights, margin):
         candidates.append((function(mp.mpf(grid[index])), -mp.mpf(grid[index])))

@@ -1,6 +1,6 @@
 """Integrals and suprema over [-k, k], by mpmath or in closed form in k."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import mpmath
@@ -10,15 +10,16 @@ import sympy as sp
 from mellinsym.abc import t
 from mellinsym.errors import AccuracyError
 from mellinsym.functionals.frequency import integrand_decay, spectral_tail
-from mellinsym.functionals.plancherel import by_quadrature, frequency_side, space_side
+from mellinsym.functionals.plancherel import frequency_side, space_side
 from mellinsym.functionals.proof import neat
+from mellinsym.locking import exclusive
 from mellinsym.precision import exported, to_mpmath, working_precision
 from mellinsym.theory.extrema import maximum
 from mellinsym.theory.integrands import DELTA, THETA, Integrand, Setting, combined
 from mellinsym.transforms.compile import compile_mpmath
 from mellinsym.transforms.deadline import attempt
-from mellinsym.transforms.panels import elementwise, precise_rule, refine
-from mellinsym.transforms.region import Region, stand_ins
+from mellinsym.transforms.panels import precise_rule, refine
+from mellinsym.transforms.region import Region, StandIns
 from mellinsym.transforms.values import number
 from mellinsym.transforms.zeros import half_width
 
@@ -27,10 +28,11 @@ _SYMBOLIC_SECONDS = 2.0
 
 
 @lru_cache(maxsize=256)
+@exclusive
 def theta(setting: Setting, dps: int = 30) -> sp.Expr:
     """θ in closed form if either side of Plancherel has one, or else to `dps` digits."""
     setting.pairs(THETA)
-    positive = stand_ins(setting.free_symbols)
+    positive = StandIns(setting.free_symbols)
     signal, functional = setting.signal, setting.functional
     if positive:
         signal, functional = signal.subs(positive), functional.subs(positive)
@@ -45,11 +47,11 @@ def theta(setting: Setting, dps: int = 30) -> sp.Expr:
                 *(condition for condition in region.conditions if condition not in given)
             )
             value = sp.Piecewise((neat(side.closed), holds))
-            return value.xreplace({stand_in: symbol for symbol, stand_in in positive.items()})
+            return value.xreplace(positive.undone)
     if signal.free_symbols or functional.free_symbols:
         return sp.Integral(setting.expr(THETA), (t, -sp.oo, sp.oo))
     for side in sides:
-        if (value := by_quadrature(side, dps)) is not None:
+        if (value := side.computed(dps)) is not None:
             return value
     raise AccuracyError(f"{functional} of {signal} has no closed form, and resisted quadrature.")
 
@@ -62,7 +64,7 @@ def integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr, dps: int) 
             return exported(mp.inf)
         end = to_mpmath(cutoff, mp)
         edges = [0, *(2.0**j for j in range(-2, int(mp.log(end, 2)) + 1) if 2.0**j < end), end]
-        function = elementwise(setting.precise(integrand, mp))
+        function = partial(setting.precise, integrand, mp=mp)
         panels = refine(function, edges, precise_rule(mp, dps + 2))
         return exported(2 * mp.fsum(panel.integral for panel in panels))
 
@@ -97,7 +99,10 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
         end = float(cutoff)
         if setting.first_zero(end) <= end:
             return exported(mp.inf)
-        function = setting.precise(DELTA, mp)
+
+        def function(at: Any) -> Any:
+            return setting.precise(DELTA, np.array([at]), mp)[0]
+
         at_end = function(to_mpmath(cutoff, mp))
         if _never_falls(setting):
             return exported(at_end)
@@ -144,7 +149,7 @@ def closed_integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr) -> 
 @lru_cache(maxsize=256)
 def _antiderivative(function: sp.Expr) -> sp.Expr | None:
     """∫ over [-t, t] of an even function, kept only if it agrees with quadrature."""
-    positive = stand_ins(function.free_symbols - {t})
+    positive = StandIns(function.free_symbols - {t})
     angular = sp.Dummy(positive=True)  # 2πt, which keeps π out of the polynomial algebra
 
     def integrate() -> sp.Expr | None:
@@ -167,9 +172,7 @@ def _antiderivative(function: sp.Expr) -> sp.Expr | None:
             expected = 2 * mp.quad(values, mp.linspace(0, to_mpmath(end, mp), 6))
             if not mp.almosteq(number(found.xreplace({t: end}), region), expected, 1e-12, 0):
                 return None
-    return sp.expand_mul(found).xreplace(
-        {stand_in: symbol for symbol, stand_in in positive.items()}
-    )
+    return sp.expand_mul(found).xreplace(positive.undone)
 
 
 def closed_delta_sup(setting: Setting, cutoff: sp.Expr) -> sp.Expr:

@@ -1,9 +1,7 @@
 """The functions of t that the theory integrates or maximises, each declared once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -12,11 +10,12 @@ from mellinsym.abc import t, z
 from mellinsym.errors import AssumptionError
 from mellinsym.functionals import Functional
 from mellinsym.laws import Distribution
-from mellinsym.precision import Context, to_mpmath
+from mellinsym.locking import derived_property
+from mellinsym.precision import Context
 from mellinsym.transforms import MellinPair
 from mellinsym.transforms.compile import compile_log, compile_mpmath
 from mellinsym.transforms.exact import sealed
-from mellinsym.transforms.panels import Array
+from mellinsym.transforms.panels import Array, elementwise
 from mellinsym.transforms.quadrature import tolerant
 
 
@@ -46,11 +45,11 @@ class Setting:
     error: Distribution
     functional: Functional
 
-    @cached_property
+    @derived_property
     def free_symbols(self) -> set[sp.Symbol]:
         return self.signal.free_symbols | self.error.free_symbols | self.functional.free_symbols
 
-    @cached_property
+    @derived_property
     def c(self) -> sp.Expr:
         return sealed(self.functional.c)
 
@@ -75,18 +74,13 @@ class Setting:
             product *= (line * line.xreplace({t: -t})) ** (power // 2)
         return product
 
-    def precise(self, integrand: Integrand, mp: Context) -> Callable[[Any], Any]:
-        """The integrand as a function of one t, in `mp`."""
-        weight = compile_mpmath(self.functional.weight_squared, (t,), mp)
-        pairs, line = self.pairs(integrand), to_mpmath(self.c, mp)
-
-        def function(at: Any) -> Any:
-            sizes = (
-                abs(pair.precise(line + 2j * mp.pi * at, mp)) ** power for pair, power in pairs
-            )
-            return mp.fprod(sizes) * weight(at) ** (integrand.weight // 2)
-
-        return function
+    def precise(self, integrand: Integrand, frequencies: Array, mp: Context) -> Array:
+        """The integrand at neighbouring t, in `mp`."""
+        weight = elementwise(compile_mpmath(self.functional.weight_squared, (t,), mp))
+        values = weight(frequencies) ** (integrand.weight // 2)
+        for pair, power in self.pairs(integrand):
+            values = values * pair.precise_moduli(self.c, list(frequencies), mp) ** power
+        return values
 
     def logs(self, frequencies: Array, *integrands: Integrand) -> tuple[Array, Array, Array]:
         """log M f, log M φ and log w in float64, or 0 for one that `integrands` do not need."""
@@ -106,4 +100,6 @@ class Setting:
 
 def combined(integrand: Integrand, logs: tuple[Array, Array, Array]) -> Array:
     """The logarithm of an integrand, from `Setting.logs`."""
-    return sum(power * log.real for power, log in zip(integrand, logs, strict=True) if power)
+    return np.sum(
+        [power * log.real for power, log in zip(integrand, logs, strict=True) if power], axis=0
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from mellinsym.errors import AssumptionError
 from mellinsym.functionals import DensityNorm, Functional, as_functional
 from mellinsym.laws import Distribution, as_distribution
 from mellinsym.laws.distribution import Seed, Size
+from mellinsym.locking import derived_property
 from mellinsym.precision import checked_digits
 from mellinsym.theory import formulas, integrals, oracles
 from mellinsym.theory.arguments import as_cutoff, as_cutoffs, as_size
@@ -59,7 +60,7 @@ class Model(Plottable):
         chosen = DensityNorm() if functional is None else as_functional(functional)
         object.__setattr__(self, "functional", chosen)
 
-    @cached_property
+    @derived_property
     def _setting(self) -> Setting:
         return Setting(self.signal, self.error, self.functional)
 
@@ -78,7 +79,7 @@ class Model(Plottable):
 
     @property
     def theta(self) -> sp.Expr:
-        """θ of (2.3): exact where it has a closed form, else to 30 digits; ``oo`` if it diverges."""
+        """θ of (2.3): exact if it has a closed form, else to 30 digits; ``oo`` if infinite."""
         return integrals.theta(self._setting)
 
     @property

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from mellinsym.abc import k, n
+from mellinsym.locking import exclusive
 from mellinsym.precision import exported, to_mpmath, working_precision
 from mellinsym.theory import formulas, integrals
 from mellinsym.theory.constants import precise_error_constant
@@ -59,6 +60,7 @@ _QUANTITIES = {
 }
 
 
+@exclusive
 def evaluate(
     setting: Setting, formula: sp.Expr, size: sp.Expr, cutoff: sp.Expr, dps: int, exact: bool
 ) -> Any:

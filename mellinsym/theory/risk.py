@@ -8,6 +8,7 @@ import sympy as sp
 
 from mellinsym.display import Plottable, html_table
 from mellinsym.functionals.frequency import integrand_decay
+from mellinsym.locking import exclusive
 from mellinsym.precision import exported, to_mpmath, working_precision
 from mellinsym.theory import formulas, integrals
 from mellinsym.theory.constants import precise_error_constant
@@ -63,6 +64,7 @@ def has_finite_variance(setting: Setting) -> bool:
     )
 
 
+@exclusive
 def observation_moment(setting: Setting) -> sp.Expr:
     """v = max(1, E Y^(2c-2)) of (3.6)."""
     order = 2 * setting.c - 2

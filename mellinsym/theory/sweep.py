@@ -58,14 +58,14 @@ def sweep(setting: Setting, cutoffs: Array, edges: Array, *integrands: Integrand
         heights = np.array([combined(integrand, logs) for integrand in integrands])
         sizes, interval = _log_sums(heights, weights), np.searchsorted(cutoffs, upper)
         totals = settled.copy()
-        np.logaddexp.at(totals, (slice(None), interval), sizes)
+        np.logaddexp.at(totals.T, interval, sizes.T)
         if not setting.signal.transform.closed_form:
             totals = np.maximum.accumulate(totals, axis=1)  # its far tail is noise
         relative = np.exp(heights - totals[:, interval, None]) * weights
         tails = abs(relative @ rule.legendre[-3:-1].T).sum(axis=-1)
         # A logarithm of size L has a rounding error of L·1e-16.
         good = (tails <= _TOLERANCE + 1e-14 * abs(sizes)).all(axis=0)
-        np.logaddexp.at(settled, (slice(None), interval[good]), sizes[:, good])
+        np.logaddexp.at(settled.T, interval[good], sizes.T[good])
         done.append(tuple(part[good] for part in (upper, nodes, weights, *logs)))
         lower, upper = lower[~good], upper[~good]
         middle = (lower + upper) / 2

@@ -23,6 +23,7 @@ from mellinsym.theory.sweep import Sweep
 from mellinsym.transforms.compile import Compiled, compile_log
 from mellinsym.transforms.panels import Array, float_rule
 from mellinsym.transforms.quadrature import tolerant
+from mellinsym.transforms.zeros import half_width
 
 _TOLERANCE = 1e-10
 _MAX_PANELS = 4000
@@ -63,12 +64,13 @@ def _covariance(setting: Setting, reach: float) -> Covariance:
         tails = abs(np.vstack([found, abs(found) ** 2]) * rule.weights @ rule.legendre[-3:-1].T)
         return found if tails.max() < _TOLERANCE else None
 
-    width = reach
+    # Much wider panels could step over the peak of G without noticing it.
+    width = reach / 2 ** max(0, np.ceil(np.log2(reach / half_width(log, line) / 8)))
     while (count := round(reach / width)) <= _MAX_PANELS:
         # The panel across 0 is the hardest, so it is tried first.
-        if values(width, np.array([-0.5, 0])) is not None:
-            if (found := values(width, np.arange(2.0 * count))) is not None:
-                return Covariance(width, centre, float(peak.real), found)
+        resolved = values(width, np.array([-0.5, 0])) is not None
+        if resolved and (found := values(width, np.arange(2.0 * count))) is not None:
+            return Covariance(width, centre, float(peak.real), found)
         width /= 2
     raise AccuracyError(f"k near {reach:g} is past the limit of the exact risk for this model.")
 

@@ -1,7 +1,7 @@
 """Laying quadrature panels over a piece of a function, wherever its mass lies."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,9 @@ import sympy as sp
 
 from mellinsym.abc import x
 from mellinsym.errors import AccuracyError
+from mellinsym.locking import derived_property
 from mellinsym.precision import Context
-from mellinsym.transforms.compile import compile_log, compile_mpmath, precise_value
+from mellinsym.transforms.compile import compile_log, compile_mpmath, precise_values
 from mellinsym.transforms.panels import Array, Panel, elementwise, float_rule, precise_rule, refine
 from mellinsym.transforms.pieces import Piece
 
@@ -30,7 +31,7 @@ class Chart:
 
     piece: Piece
 
-    @cached_property
+    @derived_property
     def position(self) -> sp.Expr:
         """x as a function of w."""
         _, lower, upper = self.piece
@@ -38,7 +39,7 @@ class Chart:
             return sp.exp(w) if lower == 0 else lower * (1 + sp.exp(w))
         return lower + (upper - lower) / (1 + sp.exp(-w))
 
-    @cached_property
+    @derived_property
     def integrand(self) -> sp.Expr:
         """f(x) dx/dw."""
         return self.piece.expr.xreplace({x: self.position}) * self.position.diff(w)
@@ -61,7 +62,7 @@ class Chart:
         return elementwise(compile_mpmath(self.position, (w,), mp))(points)
 
     def precise_integrand(self, points: Array, mp: Context) -> Array:
-        return elementwise(lambda point: mp.re(precise_value(self.integrand, w, point, mp)))(points)
+        return elementwise(mp.re)(precise_values(self.integrand, w, list(points), mp))
 
     def precise_panels(self, mp: Context, digits: int, edges: list[float]) -> list[Panel]:
         """Panels of f(x) dx/dw that integrate to `digits` digits."""
@@ -79,7 +80,7 @@ def float_panels(chart: Chart, tilt: float) -> tuple[list[Panel], float]:
         return np.exp(chart.log_integrand(points, tilt) - peak).real
 
     with np.errstate(under="ignore"):
-        return refine(scaled, edges, float_rule()), peak
+        return refine(scaled, edges, float_rule(), 1000), peak
 
 
 @lru_cache(maxsize=256)

@@ -5,25 +5,25 @@ removable singularity) the value is marked NaN and then recomputed by `precise_v
 mpmath's precision until the value settles.
 """
 
-from collections.abc import Callable
+import builtins
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import sympy as sp
-from mpmath.libmp import NoConvergence
 from numpy.typing import ArrayLike, NDArray
 from sympy.printing.pycode import MpmathPrinter
 
 from mellinsym.errors import AccuracyError
 from mellinsym.precision import Context, to_mpmath, working_precision
 from mellinsym.transforms import logspace
+from mellinsym.transforms.complements import complemented
+from mellinsym.transforms.settling import FAILURES, settled
 from mellinsym.transforms.tiles import by_tiles
 
 Compiled = Callable[[ArrayLike], NDArray[np.complex128]]
-
-_GUARD_DIGITS = (8, 20, 60, 200, 700, 2500)
 
 
 class SelfEvaluating(sp.Function):
@@ -74,6 +74,7 @@ def _mpmath_namespace(mp: Context) -> dict[str, Any]:
         "Ci": mp.ci,
         "LambertW": mp.lambertw,
         "dirichlet_eta": mp.altzeta,
+        "airyaiprime": partial(mp.airyai, derivative=1),
         "ceiling": mp.ceil,
     }
 
@@ -91,50 +92,41 @@ def compile_mpmath(
     printer = _Printer(
         {"fully_qualified_modules": False, "inline": True, "allow_unknown_functions": True}
     )
-    plain = expr.xreplace(calls)
-    for name in {node.func.__name__ for node in plain.atoms(sp.core.function.AppliedUndef)}:
-        if name not in namespace:
-            raise ValueError(f"The function {name} is undefined, so it cannot be evaluated.")
-    return sp.lambdify(symbols, plain, [namespace], printer=printer, docstring_limit=0)
+    plain = complemented(expr.xreplace(calls))
+    function = sp.lambdify(symbols, plain, [namespace], printer=printer, docstring_limit=0)
+    if missing := set(function.__code__.co_names) - set(namespace) - set(vars(builtins)):
+        raise AccuracyError(f"The function {missing.pop()} has no numerical implementation.")
+    return function
 
 
 def precise_value(expr: sp.Expr, symbol: sp.Symbol, point: Any, mp: Context) -> Any:
     """`expr` at `point`, correct to the precision of `mp`; a limit where it is removable."""
     function = compile_mpmath(expr, (symbol,), mp)
-    point, digits = mp.convert(point), mp.dps
     if expr.has(SelfEvaluating):
-        return function(point)  # checks its own accuracy, and is too slow to run twice
+        return function(mp.convert(point))  # checks its own accuracy; too slow to run twice
     # Removable singularities of a transform lie on the real axis, and rounding can hide them.
     nudge = not symbol.is_real and mp.im(point) == 0
-    values: list[Any] = []
-    for guard in _GUARD_DIGITS:
-        try:
-            with mp.workdps((4 if nudge else 1) * (digits + guard)):
-                step = mp.mpf(10) ** -(digits + guard) * (abs(point) or 1)
-                value = mp.convert(function(point + step if nudge else point))
-        except (ZeroDivisionError, ValueError, OverflowError, NoConvergence):
-            value = mp.nan
-        if not mp.isfinite(value):
-            if nudge and guard > _GUARD_DIGITS[1]:
-                break
-            nudge = True
-            continue
-        if values and value and abs(value - values[-1]) <= mp.eps * abs(value):
-            return +value
-        values.append(value)
-        if nudge and len(values) >= 3 and all(values[-3:]):
-            # A value that follows the shrinking step is a zero or a pole, not a rounding error.
-            first, second, third = (abs(value) for value in values[-3:])
-            if first < second * 1e-3 < third * 1e-6:
-                return mp.inf
-            if guard > 200 and third < second * 1e-3 < first * 1e-6:
-                return mp.zero
-    sizes = [abs(value) for value in values if value]
-    # Rounding error around an exact zero shrinks in step with the precision.
-    if len(values) > 3 and all(mp.mpf(10) ** -9000 < b / a < 1e-9 for a, b in pairwise(sizes)):
-        if not values[-1] or len(sizes) > 3:
-            return mp.zero
-    raise AccuracyError(f"{expr} cannot be evaluated at {symbol} = {mp.nstr(point, 8)}.")
+    if (value := settled(function, mp.convert(point), mp, nudge)) is None:
+        raise AccuracyError(f"{expr} cannot be evaluated at {symbol} = {mp.nstr(point, 8)}.")
+    return value
+
+
+def precise_values(expr: sp.Expr, symbol: sp.Symbol, points: Sequence[Any], mp: Context) -> Any:
+    """`precise_value` at neighbouring points of no special position, such as a panel's nodes.
+
+    If a few guard digits prove enough at both ends and in the middle, they serve throughout.
+    """
+    function = compile_mpmath(expr, (symbol,), mp)
+    if len(points) > 3 and not expr.has(SelfEvaluating):
+        probes = {i: precise_value(expr, symbol, points[i], mp) for i in (0, len(points) // 2, -1)}
+        with suppress(*FAILURES):
+            with mp.workdps(mp.dps + 8):
+                values = [mp.convert(function(point)) for point in points]
+            if all(
+                abs(values[i] - probe) <= 4 * mp.eps * abs(probe) for i, probe in probes.items()
+            ):
+                return np.array(values, object)
+    return np.array([precise_value(expr, symbol, point, mp) for point in points], object)
 
 
 def _precise_logs(
@@ -210,10 +202,13 @@ class _LogForm:
             return self.call(logspace.scaled, self.value(expr.exp), base)
         if self.is_linear(expr):
             return self.call(np.log, self.value(expr))
+        if expr.is_Add and (whole := complemented(expr)) != expr:
+            return self.log(whole)
         if expr.is_Add:
             return self.call(logspace.log_sum, *map(self.log, expr.args))
         if isinstance(expr, sp.log):
-            return self.call(logspace.log_if_large, self.value(expr))
+            exact = expr.args[0] == self.symbol
+            return self.call(np.log if exact else logspace.log_if_large, self.value(expr))
         if expr.func in logspace.EXPONENTIAL_SUMS:
             return self.log(expr.rewrite(sp.exp, deep=False))
         if expr.func in logspace.LOGARITHMS:

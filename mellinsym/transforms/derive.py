@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 import sympy as sp
 
 from mellinsym import abc
 from mellinsym.abc import z
 from mellinsym.errors import AccuracyError, AssumptionError
+from mellinsym.locking import exclusive
 from mellinsym.transforms.anatomy import tidied
 from mellinsym.transforms.charts import Chart, float_panels
 from mellinsym.transforms.exact import exact, unsealed
@@ -15,15 +17,15 @@ from mellinsym.transforms.growth import absolute_strip, order_at_lower, order_at
 from mellinsym.transforms.integrator import transform_by_sympy
 from mellinsym.transforms.matching import Match, transform_by_rules
 from mellinsym.transforms.pair import MellinPair
-from mellinsym.transforms.pieces import Piece, Pieces, joined, split
+from mellinsym.transforms.pieces import Piece, Pieces, cut_at_poles, joined, split
 from mellinsym.transforms.quadrature import MellinIntegral
-from mellinsym.transforms.region import Region, stand_ins
+from mellinsym.transforms.region import Region, StandIns
 from mellinsym.transforms.strip import PLANE, Strip
 
-_NOT_FUNCTIONS = (sp.DiracDelta, sp.core.function.AppliedUndef, sp.Derivative, sp.I, sp.zoo)
+_NOT_FUNCTIONS = (sp.DiracDelta, sp.core.function.AppliedUndef, sp.Derivative)
 
 
-def in_x(function: object, variable: sp.Symbol | None = None) -> sp.Expr:
+def in_x(function: Any, variable: sp.Symbol | None = None) -> sp.Expr:
     """A user's function as an exact expression in ``abc.x``."""
     if isinstance(function, sp.Lambda):
         function, variable = function.expr, function.variables[0]
@@ -45,7 +47,7 @@ def in_x(function: object, variable: sp.Symbol | None = None) -> sp.Expr:
     expr = expr.xreplace(dict.fromkeys(same, abc.x))
     if expr.has(sp.Derivative):
         expr = expr.doit()
-    if expr.has(*_NOT_FUNCTIONS):
+    if expr.has(sp.I, sp.zoo) or expr.atoms(*_NOT_FUNCTIONS):
         raise ValueError(f"{expr} is not an explicit real function on (0, oo).")
     return expr
 
@@ -56,9 +58,10 @@ def derive(pieces: Iterable[Piece], conditions: Iterable[sp.Basic] = ()) -> Mell
 
 
 @lru_cache(maxsize=1024)
+@exclusive
 def _derive(typed: Pieces, conditions: tuple[sp.Basic, ...]) -> MellinPair:
     symbols = sp.Tuple(*(part for piece in typed for part in piece)).free_symbols
-    positive = stand_ins(sorted(symbols, key=str))
+    positive = StandIns(symbols)
     region = Region.of(conditions, positive)
     pieces = split((piece.replaced(positive) for piece in typed), region)
     if not pieces:
@@ -68,14 +71,13 @@ def _derive(typed: Pieces, conditions: tuple[sp.Basic, ...]) -> MellinPair:
     expr, strip, derivation = by_rules(pieces, region) or _without_rules(pieces, region)
     if not region.assume(strip.upper - strip.lower):
         raise _no_strip(pieces, strip)
-    original = {stand_in: symbol for symbol, stand_in in positive.items()}
     assumed = [symbol > 0 for symbol in positive] + [
-        c.xreplace(original) for c in region.conditions
+        c.xreplace(positive.undone) for c in region.conditions
     ]
     return MellinPair(
-        expr.xreplace(original),
-        Strip(*(unsealed(end.xreplace(original)) for end in strip)),
-        tuple(piece.replaced(original) for piece in pieces),
+        expr.xreplace(positive.undone),
+        Strip(*(unsealed(end.xreplace(positive.undone)) for end in strip)),
+        tuple(piece.replaced(positive.undone) for piece in pieces),
         derivation,
         tuple(assumed),
     )
@@ -119,7 +121,8 @@ def _edge(strips: list[Strip], piece: Piece, region: Region, side: int) -> sp.Ex
 
 
 def _without_rules(pieces: Pieces, region: Region) -> tuple[sp.Expr, Strip, tuple[str, ...]]:
-    for piece in pieces:
+    parts = tuple(part for piece in pieces for part in cut_at_poles(piece, region))
+    for piece in parts:
         _require_integrable_ends(piece, region)
     try:
         absolute, unknown = absolute_strip(pieces, region), None
@@ -132,8 +135,8 @@ def _without_rules(pieces: Pieces, region: Region) -> tuple[sp.Expr, Strip, tupl
     if absolute is None:
         raise unknown or AssertionError
     if not _has_parameters(pieces) and region.assume(absolute.upper - absolute.lower):
-        _require_integrable_inside(pieces, absolute)
-    return MellinIntegral.of(pieces, z), absolute, ("quadrature: no closed form was found",)
+        _require_integrable_inside(parts, absolute)
+    return MellinIntegral.of(parts, z), absolute, ("quadrature: no closed form was found",)
 
 
 def _require_real(piece: Piece, region: Region) -> None:

@@ -1,5 +1,6 @@
 """Ordinary integrals in x: exact by the rule table, or tabulated by quadrature."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -7,7 +8,7 @@ import sympy as sp
 from numpy.polynomial import legendre
 
 from mellinsym.abc import x
-from mellinsym.transforms.anatomy import tidied
+from mellinsym.errors import AccuracyError
 from mellinsym.transforms.charts import Chart, float_panels
 from mellinsym.transforms.charts import w as coordinate
 from mellinsym.transforms.compile import real_values
@@ -31,7 +32,7 @@ def exact_integral(pieces: Pieces, power: sp.Expr, region: Region) -> sp.Expr | 
         matches = transform_by_rules(piece, region)
         if matches is None:
             return None
-        value = value_at(tidied(sp.Add(*(match.expr for match in matches))), power + 1, region)
+        value = value_at(sp.Add(*(match.expr for match in matches)), power + 1, region)
         if value is None:
             return None
         total += value
@@ -115,8 +116,11 @@ def most_negative(pieces: Pieces) -> tuple[float, float] | None:
         if piece.expr.is_nonnegative:
             continue
         chart = Chart(piece)
-        panels, _ = float_panels(chart, 0.0)
-        nodes, values = (np.concatenate([p[field] for p in panels]) for field in (2, 4))
+        nodes = np.linspace(-8, 8, 321) + 0.0123
+        with suppress(AccuracyError):  # an endless oscillation is judged on the plain grid
+            nodes = np.concatenate([panel.nodes for panel in float_panels(chart, 0.0)[0]])
+        logs = chart.log_integrand(nodes)
+        values = np.exp(logs - logs.real.max()).real
         if values.min() < -1e-12:
             point = np.exp(chart.log_position(nodes[values.argmin()]))
             return float(point), float(real_values(piece.expr, x, point))

@@ -43,7 +43,7 @@ def transform_by_sympy(
     positive = [need.gts - need.lts for need in needs] + [strip.upper - strip.lower]
     if not trial.assume(*positive):
         return None
-    numeric = tuple(piece._make(trial.at_point(part, x) for part in piece) for piece in pieces)
+    numeric = tuple(piece.at_point(trial) for piece in pieces)
     bounds = [trial.size(end) for end in strip]
     if not attempt(_CHECK_SECONDS, lambda: _agrees(numeric, trial.at_point(expr, z), *bounds)):
         return None
@@ -99,6 +99,6 @@ def _agrees(pieces: Pieces, expr: sp.Expr, lower: float, upper: float) -> bool:
             expected = np.exp(compile_log(damped, z)(s))
             if not abs(sum(part.integral for part in panels) / expected - 1) < _AGREEMENT:
                 return False
-    except (AccuracyError, NameError, TypeError):  # the last two: a function that mpmath lacks
+    except AccuracyError:
         return False
     return True

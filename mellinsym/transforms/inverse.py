@@ -11,11 +11,13 @@ from scipy.special import erfc
 from mellinsym.abc import x, z
 from mellinsym.display import latex
 from mellinsym.errors import AccuracyError
+from mellinsym.locking import exclusive
 from mellinsym.transforms.compile import Compiled, compile_log, real_values
 from mellinsym.transforms.contour import line_integral
 from mellinsym.transforms.panels import Array
 from mellinsym.transforms.pieces import Piece, Pieces, joined, split
-from mellinsym.transforms.region import Region, stand_ins
+from mellinsym.transforms.quadrature import tolerant
+from mellinsym.transforms.region import Region, StandIns
 from mellinsym.transforms.strip import Strip
 
 _TOLERANCE = 1e-10
@@ -48,8 +50,9 @@ class Inverse:
             raise ValueError(f"x must be positive and finite, not {array[bad].flat[0]}.")
         if self.pieces is not None:
             return evaluate(self.pieces, array)[()]
-        log = compile_log(self.transform, z)
-        return _numerically(log, *map(float, self.strip), array.ravel()).reshape(array.shape)[()]
+        log = compile_log(tolerant(self.transform), z)
+        lower, upper = map(float, self.strip)
+        return _numerically(log, lower, upper, array.ravel()).reshape(array.shape)[()]
 
     def __repr__(self) -> str:
         return f"Inverse({self.expr})"
@@ -68,9 +71,10 @@ def evaluate(pieces: Pieces, points: Array) -> Array:
     return values
 
 
+@exclusive
 def invert(expr: sp.Expr, strip: Strip, conditions: tuple[sp.Basic, ...] = ()) -> Inverse:
     """The inverse of the transform `expr` on `strip`."""
-    positive = stand_ins(sp.Tuple(expr, *strip).free_symbols - {z})
+    positive = StandIns(sp.Tuple(expr, *strip).free_symbols - {z})
     line = Strip(*(end.xreplace(positive) for end in strip)).inside
     region = Region.of(conditions, positive)
     known = len(region.conditions)
@@ -78,9 +82,8 @@ def invert(expr: sp.Expr, strip: Strip, conditions: tuple[sp.Basic, ...] = ()) -
     # A formula that needed a new assumption, such as a ≠ b, would not hold for all parameters.
     if closed is None or len(region.conditions) > known or closed.has(sp.I):
         return Inverse(expr, strip, None)
-    original = {stand_in: symbol for symbol, stand_in in positive.items()}
     pieces = [piece._replace(expr=_neat(piece.expr)) for piece in split([Piece(closed)], region)]
-    return Inverse(expr, strip, tuple(p.replaced(original) for p in pieces if p.expr != 0))
+    return Inverse(expr, strip, tuple(p.replaced(positive.undone) for p in pieces if p.expr != 0))
 
 
 def _neat(expr: sp.Expr) -> sp.Expr:

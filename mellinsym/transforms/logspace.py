@@ -8,6 +8,8 @@ import sympy as sp
 from numpy.typing import NDArray
 from scipy import special
 
+from mellinsym.transforms import complements
+
 Array = NDArray[np.complex128]
 
 # Losing a factor of 1000 to cancellation leaves 13 digits.
@@ -38,9 +40,11 @@ def scaled(exponent: Array, log: Array) -> Array:
 def log_sum(*logs: Array) -> Array:
     """log(Σ exp(logs))."""
     largest = reduce(np.maximum, (log.real for log in logs))
-    total = sum(np.where(log.real == -np.inf, 0, np.exp(log - largest)) for log in logs)
+    total = reduce(
+        np.add, (np.where(log.real == -np.inf, 0, np.exp(log - largest)) for log in logs)
+    )
     lost = (abs(total) * _CANCELLATION < 1) & (largest != -np.inf)
-    return _unless(lost, largest + np.log(total))
+    return _unless(lost, largest + np.log(total + 0j))
 
 
 def principal(log: Array) -> Array:
@@ -51,12 +55,6 @@ def principal(log: Array) -> Array:
 def log_if_large(values: Array) -> Array:
     """The logarithm of values that have only absolute accuracy, such as log u near u = 1."""
     return _unless(abs(values) * _CANCELLATION < 1, np.log(values))
-
-
-def _log_zeta(argument: Array, *shift: Array) -> Array:
-    if shift:  # SciPy has Hurwitz's zeta for real arguments only
-        return unavailable(argument + shift[0])
-    return _unless(abs(argument.imag) > 1e3, log_if_large(special.zeta(argument)))
 
 
 def _log_gamma(argument: Array) -> Array:
@@ -87,7 +85,7 @@ EXPONENTIAL_SUMS = {sp.sin, sp.cos, sp.tan, sp.cot, sp.sinh, sp.cosh, sp.tanh, s
 LOGARITHMS: dict[type, Callable[..., Array]] = {
     sp.gamma: _log_gamma,
     sp.erfc: _log_erfc,
-    sp.zeta: _log_zeta,
+    complements.erfc: _log_erfc,
     sp.polygamma: lambda order, u: _unless(order != 0, log_if_large(special.psi(u))),
     sp.erf: lambda u: np.log(special.erf(u)),
     sp.atan: lambda u: np.log(np.arctan(u)),

@@ -10,7 +10,7 @@ import sympy as sp
 from sympy.simplify.fu import TR8, TR10
 
 from mellinsym.abc import x, z
-from mellinsym.transforms.pieces import Piece
+from mellinsym.transforms.pieces import Piece, factored
 from mellinsym.transforms.region import Region
 from mellinsym.transforms.rules import RULES, Rule, Support
 from mellinsym.transforms.strip import PLANE, Strip
@@ -47,7 +47,7 @@ def _search(piece: Piece, region: Region, depth: int) -> list[Match] | None:
         else:
             return found
     term = term or (read_term(piece, region) if piece.expr.is_Add else None)
-    return term and _with_logs(term, piece, region, last_resort=True)
+    return _with_logs(term, piece, region, last_resort=True) if term else None
 
 
 def _summands(expr: sp.Expr) -> list[sp.Expr]:
@@ -106,16 +106,13 @@ def _split_logarithms(expr: sp.Expr) -> sp.Expr:
     return _multiplied_out(expr.replace(sp.log, split)) if expr.has(sp.log) else expr
 
 
-def _factored(expr: sp.Expr) -> sp.Expr:
-    """Terms that have no transform of their own may have one together."""
-    return sp.factor(expr) if len(expr.args) <= 8 else expr
-
-
 def _rewritings(expr: sp.Expr) -> Iterator[sp.Expr]:
     """Other ways to write `expr`, as sums to be tried term by term."""
     if expr.is_Add:
         yield expr
-        rewrites: tuple[Callable[[sp.Expr], sp.Expr], ...] = (_factored,)
+        rewrites: tuple[Callable[[sp.Expr], sp.Expr], ...] = (
+            factored,
+        )  # terms may have a transform only together
     else:
         rewrites = (_multiplied_out, _partial_fractions, _single_waves, _split_logarithms)
     for rewrite in rewrites:

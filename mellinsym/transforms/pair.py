@@ -1,7 +1,7 @@
 """A Mellin pair: a transform with its strip, and what can be read off it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from mellinsym.abc import t, z
 from mellinsym.display import Plottable, latex
 from mellinsym.errors import AccuracyError, AssumptionError
+from mellinsym.locking import derived_property, exclusive
 from mellinsym.precision import Context, to_mpmath, working_precision
 from mellinsym.transforms.anatomy import summands, tidied
-from mellinsym.transforms.compile import compile_log, precise_value
+from mellinsym.transforms.compile import compile_log, precise_value, precise_values
 from mellinsym.transforms.decay import Envelope, envelope_of_formula, envelope_of_function
 from mellinsym.transforms.exact import exact, sealed
 from mellinsym.transforms.inverse import Inverse, invert
 from mellinsym.transforms.pieces import Pieces, joined
 from mellinsym.transforms.quadrature import MellinIntegral
-from mellinsym.transforms.region import Region, stand_ins
+from mellinsym.transforms.region import Region, StandIns
 from mellinsym.transforms.smoothness import Smoothness
 from mellinsym.transforms.strip import PLANE, Strip
 from mellinsym.transforms.values import value_at
@@ -84,15 +85,17 @@ class MellinPair(Plottable):
             raise self._outside(f"z = {array[outside].flat[0]:g}")
         return compiled(array)[()]
 
-    @cached_property
+    @derived_property
     def _bounds(self) -> tuple[float, float]:
         return float(self.strip.lower), float(self.strip.upper)
 
-    def precise(self, point: Any, mp: Context) -> Any:
-        """M at one point, to the precision of the mpmath context `mp`."""
-        return precise_value(self.expr, z, point, mp)
+    def precise_moduli(self, c: sp.Expr, frequencies: Sequence[Any], mp: Context) -> Any:
+        """|M(c + 2πit)| at neighbouring t, to the precision of the mpmath context `mp`."""
+        line = to_mpmath(c, mp)
+        return abs(precise_values(self.expr, z, [line + 2j * mp.pi * at for at in frequencies], mp))
 
-    def at(self, point: object) -> sp.Expr:
+    @exclusive
+    def at(self, point: Any) -> sp.Expr:
         """M at one point of the strip: exact where a closed form allows, else to 30 digits."""
         point = sealed(exact(point, "z"))
         self._line(sp.re(point) if point.has(sp.I) else point)
@@ -102,7 +105,9 @@ class MellinPair(Plottable):
         if self.free_symbols or point.free_symbols:
             return sp.Limit(self.expr, z, point)
         with working_precision(30) as mp:
-            return sp.Expr._from_mpmath(self.precise(to_mpmath(point, mp), mp), mp.prec)
+            return sp.Expr._from_mpmath(
+                precise_value(self.expr, z, to_mpmath(point, mp), mp), mp.prec
+            )
 
     def along(self, c: object) -> sp.Expr:
         """The paper's M_c: the transform at z = c + 2πit, as an expression in ``abc.t``."""
@@ -125,9 +130,10 @@ class MellinPair(Plottable):
             raise AssumptionError(f"{self.expr} grows along Re z = {c}; it does not decay.")
         return envelope.smoothness
 
+    @exclusive
     def envelope(self, c: object) -> Envelope | None:
         """The decay along Re z = c in full, or None if it cannot be derived."""
-        line, positive = self._line(c), stand_ins(self.free_symbols)
+        line, positive = self._line(c), StandIns(self.free_symbols)
         if self.factors:
             total = Envelope()
             for pair, power in self.factors:
@@ -143,8 +149,7 @@ class MellinPair(Plottable):
             envelope = envelope_of_function(
                 tuple(p.replaced(positive) for p in self.pieces), region
             )
-        original = {stand_in: symbol for symbol, stand_in in positive.items()}
-        return envelope and Envelope(*(part.xreplace(original) for part in envelope))
+        return envelope and Envelope(*(part.xreplace(positive.undone) for part in envelope))
 
     def zeros(self, c: object, up_to: float = 10.0) -> NDArray[np.float64]:
         """The t in [0, up_to] at which M(c + 2πit) = 0. They are symmetric about t = 0."""
@@ -193,7 +198,7 @@ class MellinPair(Plottable):
             )
         remaining = tuple(condition for condition in conditions if condition != sp.true)
         if self.pieces is not None and not self.factors:
-            return derive((piece._make(map(put, piece)) for piece in self.pieces), remaining)
+            return derive((piece.mapped(put) for piece in self.pieces), remaining)
         factors = tuple((pair.subs(*args), put(power)) for pair, power in self.factors)
         strip = Strip(*map(put, self.strip))
         return MellinPair(put(self.expr), strip, None, self.derivation, remaining, factors)
@@ -222,6 +227,7 @@ class MellinPair(Plottable):
         return rf"$\displaystyle {body}, \qquad " + r",\ ".join(where) + "$"
 
 
+@exclusive
 def product_pair(scale: sp.Expr, factors: tuple[tuple[MellinPair, sp.Expr], ...]) -> MellinPair:
     """The pair of scale·Π X**p for independent X, by the convolution theorem (2.2)."""
     expr, strip = scale ** (z - 1), PLANE

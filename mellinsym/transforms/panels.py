@@ -78,10 +78,12 @@ def precise_rule(mp: Context, digits: int) -> GaussRule:
 
 @lru_cache(maxsize=32)
 def _precise_rule(mp: Context, dps: int, digits: int) -> GaussRule:
-    start = np.polynomial.legendre.leggauss(min(10 + digits, 120))[0]
+    start = np.polynomial.legendre.leggauss(min(10 + digits * 4 // 3, 150))[0]
     nodes = np.array([mp.mpf(node) for node in start.tolist()], object)
-    # Gauss's rule has twice the digits of the interpolant; rely on only part of that gain.
-    return _polished(nodes, (dps // 14).bit_length() + 1, mp.mpf(10) ** (-0.72 * digits - 1))
+    # Gauss's rule is far better than the interpolant whose last coefficients are tested.
+    return _polished(
+        nodes, (dps // 14).bit_length() + 1, mp.mpf(10) ** -max(digits - 3, 0.9 * digits)
+    )
 
 
 def panel(function: Callable[[Array], Array], lower: Any, upper: Any, rule: GaussRule) -> Panel:

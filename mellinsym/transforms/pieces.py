@@ -1,6 +1,6 @@
 """Splitting a function, however it is typed, into smooth pieces on (0, oo)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from mellinsym.transforms.region import Region
 _SWITCHES = (Relational, sp.Heaviside, sp.sign, sp.Min, sp.Max, sp.Abs)
 _STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.Piecewise)
 _SOLVER_SECONDS = 1.0
+_MAX_FACTORED = 40
 
 
 class Piece(NamedTuple):
@@ -35,8 +36,16 @@ class Piece(NamedTuple):
         """False if a kink or jump remains whose position could not be solved for."""
         return not any(node.has(x) for node in self.expr.atoms(*_SWITCHES, *_STEPS))
 
+    def mapped(self, function: Callable[[sp.Expr], sp.Expr]) -> "Piece":
+        """The piece with `function` applied to its expression and its ends."""
+        return Piece(*map(function, self))
+
     def replaced(self, values: dict[sp.Basic, sp.Basic]) -> "Piece":
-        return Piece(*(part.xreplace(values) for part in self))
+        return self.mapped(lambda part: part.xreplace(values))
+
+    def at_point(self, region: Region) -> "Piece":
+        """The piece with generic values for its parameters."""
+        return self.mapped(lambda part: region.at_point(part, x))
 
 
 Pieces = tuple[Piece, ...]
@@ -82,6 +91,16 @@ def with_gaps(pieces: Pieces) -> Pieces:
     return (*tiles, Piece(sp.S.Zero, reached)) if reached != sp.oo else tuple(tiles)
 
 
+def cut_at_poles(piece: Piece, region: Region) -> Pieces:
+    """The piece, divided wherever one of its denominators vanishes."""
+    bases = [p.base for p in piece.expr.atoms(sp.Pow) if p.exp.is_negative and p.base.has(x)]
+    roots: set[sp.Expr] = set()
+    for base in bases if not piece.expr.free_symbols - {x} else ():
+        roots.update(_roots(sp.sign(base, evaluate=False), piece, region) or ())
+    edges = [piece.lower, *sorted(roots), piece.upper]
+    return tuple(Piece(piece.expr, lower, upper) for lower, upper in pairwise(edges))
+
+
 def monomial(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
     """(b, p) if `expr` is b·x**p."""
     if not expr.has(x):
@@ -100,6 +119,19 @@ def monomial(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
         if len(set(powers)) == 1:
             return sp.Add(*scales), powers[0]
     return None
+
+
+def factored(expr: sp.Expr) -> sp.Expr:
+    """``sympy.factor``, unless that would meet a polynomial of high degree.
+
+    It reads x**(123/100) and exp(123*x/100) as 123rd powers.
+    """
+    exponents = [node.exp for node in expr.atoms(sp.Pow, sp.exp) if node.has(x)]
+    fractions = {term.as_coeff_Mul()[0] for e in exponents for term in sp.Add.make_args(e)}
+    common = sp.ilcm(1, *(fraction.q for fraction in fractions if fraction.is_Rational), 1)
+    if len(expr.args) > _MAX_FACTORED or any(abs(f) * common > _MAX_FACTORED for f in fractions):
+        return expr
+    return sp.factor(sp.together(expr))
 
 
 def _resolved(piece: Piece, region: Region) -> list[Piece]:
@@ -160,9 +192,8 @@ def _sign_changes(expr: sp.Expr) -> list[sp.Expr] | None:
         return _sign_changes(inner.args[0] - sp.exp(-fixed / scale))
     if fixed == 0 and inner.is_Pow and not inner.exp.has(x):
         return _sign_changes(inner.base)
-    factored = sp.factor(sp.together(expr)).as_independent(x, as_Add=False)[1]
-    if factored.is_Mul:
-        parts = [_sign_changes(factor) for factor in factored.args]
+    if (product := factored(expr).as_independent(x, as_Add=False)[1]).is_Mul:
+        parts = [_sign_changes(factor) for factor in product.args]
         return None if None in parts else [root for part in parts for root in part or ()]
     solutions = attempt(_SOLVER_SECONDS, lambda: sp.solveset(expr, x, sp.Interval.open(0, sp.oo)))
     return list(solutions) if isinstance(solutions, sp.FiniteSet | type(sp.EmptySet)) else None

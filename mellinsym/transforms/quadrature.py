@@ -1,6 +1,6 @@
 """Mellin transforms by quadrature, for functions that have no closed form."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -152,6 +152,16 @@ def _float_logs(pieces: Pieces, line: float, heights: Array, smallest: float) ->
     return np.where(resolved, peak + np.log(np.where(resolved, sums, 1)), np.nan)
 
 
+def _tilted(chart: Chart, line: Any, mp: Context, points: Array) -> Array:
+    return chart.precise_integrand(points, mp) * chart.precise_position(points, mp) ** (line - 1)
+
+
+@lru_cache(maxsize=16)
+def _precise_panels(chart: Chart, line: Any, mp: Context, digits: int) -> list[Panel]:
+    edges = survey(chart, float(line - 1), digits)[0]
+    return refine(partial(_tilted, chart, line, mp), edges, precise_rule(mp, digits), 400)
+
+
 @lru_cache(maxsize=16)
 def _precise_nodes(
     pieces: Pieces, line: Any, frequency: float, mp: Context, digits: int
@@ -159,13 +169,12 @@ def _precise_nodes(
     """As `_float_nodes`, in fixed point: integer sums are several times faster than mpmath's."""
     rule, positions, weights = precise_rule(mp, digits), [], []
     for chart in map(Chart, pieces):
-
-        def tilted(ws: Array, chart: Chart = chart) -> Array:
-            return chart.precise_integrand(ws, mp) * chart.precise_position(ws, mp) ** (line - 1)
-
-        panels = refine(tilted, survey(chart, float(line - 1), digits)[0], rule, 400)
+        tilted = partial(_tilted, chart, line, mp)
+        panels = _precise_panels(chart, line, mp, digits)
         known = {(part.lower, part.upper): part for part in panels}
-        for interval in _subdivided(chart, panels, frequency, len(rule.nodes), _MAX_PRECISE_NODES):
+        for interval in _subdivided(
+            chart, panels, frequency, 1.2 * len(rule.nodes), _MAX_PRECISE_NODES
+        ):
             part = known.get(interval) or panel(tilted, *interval, rule)
             positions += [mp.log(point) for point in chart.precise_position(part.nodes, mp)]
             weights += list(part.weights * part.values)

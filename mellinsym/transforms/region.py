@@ -113,10 +113,14 @@ def _trial_value(symbol: sp.Symbol, trial: int) -> sp.Expr:
     raise ValueError(f"The parameter {symbol} must be able to take real, non-zero values.")
 
 
-def stand_ins(symbols: Iterable[sp.Symbol]) -> dict[sp.Symbol, sp.Symbol]:
-    """Positive stand-ins for the parameters that were declared without any assumption."""
-    return {
-        symbol: sp.Dummy(symbol.name, positive=True)
-        for symbol in symbols
-        if symbol.is_real is None and symbol.is_positive is None
-    }
+class StandIns(dict[sp.Symbol, sp.Symbol]):
+    """Positive stand-ins for those of `symbols` that were declared without any assumption."""
+
+    def __init__(self, symbols: Iterable[sp.Symbol]) -> None:
+        plain = (s for s in sorted(symbols, key=str) if s.is_real is None and s.is_positive is None)
+        super().__init__((symbol, sp.Dummy(symbol.name, positive=True)) for symbol in plain)
+
+    @property
+    def undone(self) -> dict[sp.Symbol, sp.Symbol]:
+        """The replacement that puts the user's symbols back."""
+        return {stand_in: symbol for symbol, stand_in in self.items()}

@@ -1,11 +1,12 @@
 """Reading a product as coefficient · x**power · (standard factors), the form the rules match."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import sympy as sp
 
 from mellinsym.abc import x
-from mellinsym.transforms.pieces import Piece, monomial
+from mellinsym.transforms.pieces import Piece, factored, monomial
 from mellinsym.transforms.region import Region
 
 _V = sp.Dummy("v", real=True)  # log x
@@ -73,7 +74,7 @@ def _erfc(u: sp.Expr) -> sp.Expr:
     return sp.erfc(u) if not monomial(u) or not u.is_negative else 2 - sp.erfc(-u)
 
 
-_REWRITES = {
+_REWRITES: dict[Any, Any] = {
     sp.erf: lambda u: 1 - _erfc(u),
     sp.erfc: _erfc,
     sp.lowergamma: lambda a, u: sp.gamma(a) - sp.uppergamma(a, u),
@@ -193,11 +194,10 @@ class _Reader:
             return self.read_binomial(expr, scales, exponent)
         if len(expr.args) == 2 and all(map(_is_exponential, expr.args)):
             return self.read_exp_binomial(expr, exponent)
-        factored = sp.factor(sp.together(expr))
-        if not factored.is_Add and expr not in sp.Mul.make_args(factored):
-            varying = factored.as_independent(x, as_Add=False)[1]
-            if not varying.is_Add:
-                return self.read(factored, exponent)
+        product = factored(expr)
+        varying = product.as_independent(x, as_Add=False)[1]
+        if not varying.is_Add and expr not in sp.Mul.make_args(product):
+            return self.read(product, exponent)
         if scales and len(scales) == 3:
             return self.read_quadratic(scales, exponent)
         raise _Unreadable

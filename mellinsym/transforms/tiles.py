@@ -7,6 +7,7 @@ the call alone, never on what is cached, so results are reproducible.
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -45,7 +46,7 @@ def by_tiles(log: Callable[[Array], Array], points: Array, width: float = _WIDES
 @lru_cache(maxsize=8192)
 def _fitted(
     log: Callable[[Array], Array], corner: complex, width: float
-) -> tuple[Array, float] | None:
+) -> tuple[NDArray[Any], float] | None:
     logs = log(corner.real + 1j * width * (corner.imag + (_NODES + 1) / 2))
     peak = float(logs.real.max())
     if not np.isfinite(peak):

@@ -7,6 +7,7 @@ import sympy as sp
 from mellinsym.abc import z
 from mellinsym.errors import AccuracyError
 from mellinsym.precision import to_mpmath, working_precision
+from mellinsym.transforms.anatomy import tidied
 from mellinsym.transforms.compile import SelfEvaluating, precise_value
 from mellinsym.transforms.deadline import attempt
 from mellinsym.transforms.region import Region
@@ -36,7 +37,7 @@ def value_at(expr: sp.Expr, point: sp.Expr, region: Region | None = None) -> sp.
         return value
     if expr.has(SelfEvaluating):
         return None
-    limit = attempt(_LIMIT_SECONDS, lambda: _limit(expr, point))
+    limit = attempt(_LIMIT_SECONDS, lambda: _limit(tidied(expr), point))
     if limit is None or limit.has(sp.Limit, sp.Subs, sp.Derivative, sp.nan, sp.zoo, sp.oo):
         return None
     region = region or Region()

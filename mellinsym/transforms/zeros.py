@@ -7,6 +7,7 @@ import sympy as sp
 
 from mellinsym.abc import z
 from mellinsym.errors import AccuracyError
+from mellinsym.locking import exclusive
 from mellinsym.transforms.anatomy import Summand, collected, summands
 from mellinsym.transforms.compile import Compiled, compile_log
 from mellinsym.transforms.panels import Array
@@ -34,6 +35,7 @@ def zeros_on_line(expr: sp.Expr, c: sp.Expr, up_to: float) -> Array:
 
 
 @lru_cache(maxsize=256)
+@exclusive
 def exact_zeros(expr: sp.Expr, c: sp.Expr) -> list[tuple[float, float]] | None:
     """Each family of zeros as (first, period), with period 0 for a single one.
 
@@ -92,7 +94,7 @@ def half_width(log: Compiled, c: float) -> float:
 def _searched(expr: sp.Expr, c: float, up_to: float) -> Array:
     log = compile_log(tolerant(expr), z)
     # Quadrature turns into noise well below the peak, and noise has dips of its own.
-    floor = log(c + 1e-7j).real - 25 if expr.has(MellinIntegral) else -np.inf
+    floor = float(log(c + 1e-7j).real) - 25 if expr.has(MellinIntegral) else -np.inf
     step = half_width(log, c) / _STEPS_PER_HALF_WIDTH
     if up_to / step > _MAX_POINTS:
         raise AccuracyError(f"t = {up_to:g} is too far to search for zeros of {expr}.")

@@ -1,0 +1,85 @@
+import io
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import mellinsym as ms
+
+FIRST, _, THIRD = ms.section5_models().values()
+
+
+def drawn(result, **options):
+    ax = Figure().subplots()
+    assert result.plot(ax, **options) is ax
+    ax.figure.savefig(io.BytesIO(), dpi=30)  # mathtext is only parsed when it is rendered
+    assert ax.get_ylabel()
+    return ax
+
+
+def line(ax, label):
+    (found,) = [line for line in ax.lines if line.get_label().startswith(label)]
+    return map(np.asarray, found.get_data())
+
+
+def test_decay():
+    t, heights = line(drawn(ms.mellin(ms.Beta(2, 1)), c=0.5), "transform")
+    assert heights == pytest.approx(2 / abs(1.5 + 2j * np.pi * t))
+    assert len(drawn(ms.mellin(ms.Gompertz(1, 1))).lines) >= 1
+
+
+def test_an_exploding_path_does_not_flatten_the_picture():
+    rule = ms.GoldenshlugerLepski(kappa=1e-5, grid=np.arange(1, 16) / 10)
+    result = ms.estimate(
+        THIRD.sample(500, rng=0), error=THIRD.error, functional=THIRD.functional, cutoff=rule
+    )
+    assert abs(result.path).max() > 1e20
+    low, high = drawn(result, truth=4 / 3).get_ylim()
+    assert -3 < low < result.value < high < 6
+
+
+def test_risk_with_its_bound_and_oracles():
+    ax = drawn(THIRD.risk(100, np.linspace(0.05, 3, 60)))
+    k, mse = line(ax, "exact MSE")
+    assert mse[5] == pytest.approx(float(THIRD.mse(100, k[5])))
+    assert next(line(ax, "oracle, mse"))[0] == pytest.approx(float(THIRD.oracle(100).cutoff))
+    assert ax.get_ylim()[1] < 1e3
+
+
+@pytest.mark.parametrize(("a", "boundary"), [(0, 0.25), (1, 2.25)])
+def test_the_phase_boundary(a, boundary):
+    ax = drawn(ms.rate(ms.OrdinarySmooth(2), ms.OrdinarySmooth(1), a=a))
+    s, p = ax.collections[-1].get_paths()[0].vertices.T
+    assert s - p == pytest.approx(boundary, abs=0.02)
+
+
+def test_studies():
+    study = ms.simulate(
+        FIRST,
+        [50, 200],
+        replicates=10,
+        cutoffs=[0.3, 0.6],
+        rules={r"$\frac{": ms.NoiseFloor()},
+        rng=0,
+    )
+    sizes, slope = line(drawn(study), "theoretical")
+    assert slope[1] / slope[0] == pytest.approx((sizes[1] / sizes[0]) ** (-4 / 7))
+    assert len(drawn(study, kind="box", n=50).patches) == 3
+    assert len(drawn(study, kind="cutoffs").patches) == 2
+    with pytest.raises(ValueError, match="kind must be"):
+        drawn(study, kind="violin")
+
+
+@pytest.mark.parametrize("estimator", [ms.estimate_density, ms.estimate_survival])
+def test_curves(estimator):
+    curve = estimator(FIRST.sample(300, rng=0), error=FIRST.error)
+    points, values = line(drawn(curve, truth=FIRST.signal.pdf, raw=True), "estimate")
+    assert values == pytest.approx(curve(points))
+
+
+def test_new_axes_by_default():
+    import matplotlib.pyplot as plt
+
+    ax = FIRST.plot(n=100)
+    assert plt.fignum_exists(ax.figure.number)
+    plt.close(ax.figure)

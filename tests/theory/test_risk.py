@@ -1,0 +1,118 @@
+import mpmath
+import numpy as np
+import pytest
+from scipy import optimize, special
+
+import mellinsym as ms
+
+FIRST, SECOND, THIRD = ms.section5_models().values()
+BIMODAL = ms.Mixture([ms.LogNormal(0, 0.1), ms.LogNormal(2, 0.1)])
+
+
+def test_the_parts_against_the_double_integrals_as_written():
+    """Gamma(5, 100) times Uniform(0, 1), for the survival norm, with nothing from the package."""
+    nodes, weights = np.polynomial.legendre.leggauss(400)
+    t, weights = 0.8 * nodes, 0.8 * weights
+
+    def observed(z):
+        return 100 ** (z - 1) * special.gamma(z + 4) / 24 / z
+
+    line = 1.5 + 2j * np.pi * t
+    a, m = weights * abs(line) ** 2 / abs(line - 1) ** 2, observed(line)
+    kernel = observed(2 + 2j * np.pi * (t[:, None] - t)) - np.outer(m, m.conj())
+    risk = ms.Model(ms.Gamma(5, 100), ms.Uniform(0, 1), ms.SurvivalNorm()).risk(50, 0.8)
+    assert risk.linear == pytest.approx(
+        4 * ((a * m.conj()) @ kernel @ (a * m)).real / 50, rel=1e-10
+    )
+    assert risk.degenerate == pytest.approx(2 * a @ abs(kernel) ** 2 @ a / (50 * 49), rel=1e-10)
+    assert risk.squared_bias == pytest.approx((96500 / 256 - a @ abs(m) ** 2) ** 2, rel=1e-6)
+    assert risk.mse == pytest.approx(risk.squared_bias + risk.linear + risk.degenerate)
+
+
+@pytest.mark.parametrize(
+    ("model", "cutoff"),
+    [
+        (SECOND, 0.6),
+        (ms.Model(BIMODAL, ms.Uniform(0.5, 1.5), ms.DensityNorm(1)), 1.2),
+        (ms.Model(ms.Beta(4, 4), ms.LogNormal(0, 0.2), ms.DerivativeNorm(1, 3)), 1.0),
+        (ms.Model(ms.Gompertz(1, 1), ms.Beta(2, 1), ms.SurvivalNorm()), 2.0),
+    ],
+    ids=range(4),
+)
+def test_against_monte_carlo(model, cutoff):
+    samples = model.sample((6000, 60), rng=3)
+    estimates = ms.estimate_path(
+        samples, error=model.error, functional=model.functional, cutoffs=cutoff
+    )
+    squares = (estimates - float(model.theta)) ** 2
+    assert abs(squares.mean() - model.mse(60, cutoff)) < 3.5 * squares.std() / np.sqrt(squares.size)
+
+
+def test_a_curve_equals_its_points_in_any_order():
+    cutoffs = np.array([2.0, 0.1, 0.73, 0.1, 4.0])
+    curve = THIRD.mse(100, cutoffs)
+    assert curve[4] > mpmath.mpf("1e500")
+    for cutoff, value in zip(cutoffs, curve, strict=True):
+        assert abs(value / THIRD.mse(100, cutoff) - 1) < 1e-10
+
+
+def test_a_tiny_bias_keeps_its_digits():
+    expected = (mpmath.exp(0.25) * mpmath.erfc(4 * mpmath.pi) / (2 * mpmath.sqrt(mpmath.pi))) ** 2
+    assert abs(SECOND.risk(100, [0.1, 2]).squared_bias[1] / expected - 1) < 1e-9
+    exact = FIRST.bias(1e5, exact=True).evalf(30)
+    assert abs(FIRST.bias(1e5) / mpmath.mpf(exact) - 1) < 1e-14
+
+
+def test_infinite_risks():
+    uniform = ms.Model(ms.Gamma(5, 1), ms.Uniform(0, 1))
+    risk = uniform.risk(100, 0.5)
+    assert risk.mse == risk.linear == uniform.risk_bound(100, 0.5) == np.inf > risk.squared_bias
+    with pytest.raises(ms.AssumptionError, match=r"infinite at every cut-off.*0 < power"):
+        uniform.oracle(100)
+    vanishing = ms.Model(ms.Gamma(5, 1), ms.Reciprocal(1, 4), ms.DensityNorm(1))
+    assert np.isinf(vanishing.mse(100, [0.7, 0.8])).tolist() == [False, True]
+    assert vanishing.oracle(10**6).cutoff < 1 / np.log(4)
+
+
+@pytest.mark.parametrize("criterion", ["mse", "bound"])
+@pytest.mark.parametrize("size", [20, 300, 10_000])
+def test_the_oracle_is_the_deepest_of_several_dips(criterion, size):
+    model = ms.Model(BIMODAL, ms.Beta(2, 2), ms.DensityNorm(1))
+    grid = np.linspace(0.002, 5, 2500)
+    curve = (model.mse if criterion == "mse" else model.risk_bound)(size, grid)
+    oracle = model.oracle(size, criterion)
+    assert oracle.cutoff == pytest.approx(grid[curve.argmin()], abs=0.002)
+    assert curve.min() * (1 - 1e-3) < oracle.risk <= curve.min()
+
+
+def test_that_curve_does_have_several_dips():
+    curve = ms.Model(BIMODAL, ms.Beta(2, 2), ms.DensityNorm(1)).mse(300, np.linspace(0.01, 3, 300))
+    assert np.count_nonzero(np.diff(np.sign(np.diff(curve))) > 0) > 1
+
+
+def test_the_worst_case_oracle_balances_its_two_terms():
+    def variance(k):
+        delta = 2 * (81 / 16 * k + 6 * np.pi**2 * k**3 + 16 * np.pi**4 * k**5 / 5)
+        return max(delta, (2.25 + 4 * np.pi**2 * k**2) ** 2) / 500**2
+
+    for s in (0.5, 3):
+        expected = optimize.brentq(
+            lambda k, s=s: variance(k) - (1 + k**2) ** (-2 * s), 0.1, 10, xtol=1e-15
+        )
+        oracle = FIRST.oracle(500, "worst_case", smoothness=ms.OrdinarySmooth(s))
+        assert (oracle.cutoff, oracle.risk) == pytest.approx(
+            (expected, variance(expected)), rel=1e-13
+        )
+    assert FIRST.oracle(500, "worst_case") == FIRST.oracle(
+        500, "worst_case", smoothness=ms.OrdinarySmooth(0.5)
+    )
+
+
+def test_oracle_refusals():
+    with pytest.raises(ValueError, match="criterion must be"):
+        FIRST.oracle(500, "best")
+    with pytest.raises(ValueError, match="belongs to"):
+        FIRST.oracle(500, smoothness=ms.OrdinarySmooth(2))
+    model = ms.Model(ms.Gamma(5, 1), ms.Beta(2, 1), ms.DerivativeNorm(1, 3))
+    with pytest.raises(ms.AssumptionError, match="s > a"):
+        model.oracle(500, "worst_case", smoothness=ms.OrdinarySmooth(1))
