@@ -1,23 +1,10 @@
 """Quadratic functionals, and the Plancherel identities that define them."""
 
-from mellinsym.functionals.functional import Functional, as_functional
-from mellinsym.functionals.norms import (
-    CdfNorm,
-    DensityNorm,
-    DerivativeNorm,
-    SpectralNorm,
-    SurvivalNorm,
-)
+from mellinsym.functionals import norms
+from mellinsym.functionals.functional import Functional
+from mellinsym.functionals.functional import as_functional as as_functional
+from mellinsym.functionals.norms import *
 from mellinsym.functionals.plancherel import PlancherelCheck, check_plancherel
 
-__all__ = [
-    "CdfNorm",
-    "DensityNorm",
-    "DerivativeNorm",
-    "Functional",
-    "PlancherelCheck",
-    "SpectralNorm",
-    "SurvivalNorm",
-    "as_functional",
-    "check_plancherel",
-]
+__all__ = ["Functional", "PlancherelCheck", "check_plancherel"]
+__all__ += norms.__all__

@@ -17,6 +17,8 @@ from mellinsym.transforms.operators import DERIVATIVE, HEAD, IDENTITY, TAIL, Ope
 from mellinsym.transforms.pieces import Pieces
 from mellinsym.transforms.region import Region
 
+__all__ = ["CdfNorm", "DensityNorm", "DerivativeNorm", "SpectralNorm", "SurvivalNorm"]
+
 MAX_ORDER = 100
 
 

@@ -20,7 +20,8 @@ def neat(expr: sp.Expr) -> sp.Expr:
         # Factoring would read exp(p/q) as a polynomial of degree p.
         opaque = {node: sp.Dummy(positive=True) for node in expanded.atoms(sp.exp)}
         factored = sp.factor(expanded.xreplace(opaque)).xreplace({b: a for a, b in opaque.items()})
-        return min((sp.powsimp(factored), expanded, expr), key=sp.count_ops)
+        factored, other = sp.powsimp(factored), min(expanded, expr, key=sp.count_ops)
+        return factored if sp.count_ops(factored) <= 1.5 * sp.count_ops(other) else other
 
     return attempt(_SECONDS / 2, shortest) or expr
 

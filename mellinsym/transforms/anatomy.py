@@ -103,11 +103,22 @@ def _read(product: sp.Expr) -> Summand:
     if coefficient.has(sp.beta):
         coefficient = coefficient.rewrite(sp.beta, sp.gamma)
     if coefficient.free_symbols:
+        coefficient = _without_gamma_ratios(coefficient)
         coefficient = sp.powsimp(sp.expand_power_base(coefficient, force=True), combine="exp")
     summand = Summand(
         coefficient, base, sp.expand(gaussian), rational, _without_zeros(gammas), other
     )
     return _with_gammas_cancelled(summand)
+
+
+def _without_gamma_ratios(constant: sp.Expr) -> sp.Expr:
+    """Γ(a + 1)/Γ(a) as a."""
+    powers = (factor.as_base_exp() for factor in sp.Mul.make_args(constant))
+    gammas = Counter(
+        {b.args[0]: int(e) for b, e in powers if isinstance(b, sp.gamma) and e.is_Integer}
+    )
+    rest = constant / Summand(gammas=gammas).expr
+    return rest * _with_gammas_cancelled(Summand(gammas=gammas)).expr
 
 
 def _split_power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
