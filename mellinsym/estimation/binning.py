@@ -34,12 +34,16 @@ class Points(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Bins number `first` to `first + bins - 1`, of 2^`shift` codes and `order` power sums each."""
+    """Bins number `first` to `first + bins - 1`, of 2^`shift` codes and `order` power sums each.
+
+    Widths are powers of two, so the `reach` that they resolve can be twice that asked for.
+    """
 
     order: int
     shift: int
     first: int
     bins: int
+    reach: float
 
     @property
     def size(self) -> int:
@@ -69,10 +73,12 @@ def choose_layout(reach: float, lowest: int, highest: int, affordable: float) ->
     """
     for order in _ORDERS:
         # Chebyshev interpolation errs by 2 (width/4)^order max|derivative| / order!.
-        width = 4 * (_TOLERANCE * math.factorial(order) / 2) ** (1 / order) / (reach + order / 2)
-        shift = max(_MANTISSA + math.floor(math.log2(width)), _NARROWEST)
-        layout = Layout(order, shift, lowest >> shift, (highest >> shift) - (lowest >> shift) + 1)
-        if layout.size <= affordable:
+        product = 4 * (_TOLERANCE * math.factorial(order) / 2) ** (1 / order)
+        exponent = math.floor(math.log2(product / (reach + order / 2)))
+        shift, resolved = _MANTISSA + exponent, product / 2.0**exponent - order / 2
+        first, last = lowest >> max(shift, 0), highest >> max(shift, 0)
+        layout = Layout(order, shift, first, last - first + 1, max(resolved, reach))
+        if shift >= _NARROWEST and layout.size <= affordable:
             break
     return layout
 

@@ -31,7 +31,7 @@ def fourier_sums(offsets: Floats, weights: Floats, step: float, count: int) -> C
 
 def _by_matrix_product(angles: Floats, weights: Floats, count: int) -> Complexes:
     """Write m = p·width + q: then the sums of z^m are a product of the tables z^(p·width), z^q."""
-    width = math.isqrt(count - 1) + 1
+    width = 4 * max(round(math.sqrt(count) / 4), 1)  # BLAS works in blocks of four
     height = -(-count // width)
     samples, size = angles.shape
     columns = min(size, _TABLE // (width + height))

@@ -8,7 +8,8 @@ import numpy as np
 
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.estimation.observations import Floats
-from mellinsym.functionals import DensityNorm, Functional, SurvivalNorm, as_functional
+from mellinsym.functionals import DensityNorm, Functional, SurvivalNorm
+from mellinsym.functionals.functional import as_functional
 from mellinsym.laws import Distribution, as_distribution
 
 

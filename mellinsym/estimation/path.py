@@ -11,7 +11,7 @@ from mellinsym.estimation.empirical import EmpiricalTransform, check_oscillation
 from mellinsym.estimation.kernel import Kernel, kernel_for
 from mellinsym.estimation.observations import Floats, checked_observations, real_array
 from mellinsym.estimation.quadrature import grid_rule
-from mellinsym.estimation.sample import COMPRESS_FROM, Sample, log_range
+from mellinsym.estimation.sample import COMPRESS_FROM, Sample
 from mellinsym.estimation.summary import SampleSummary
 from mellinsym.functionals import Functional
 
@@ -22,7 +22,7 @@ CUTOFF_RANGE = (1e-100, 1e11)
 """Above this range, the rounding of Y to float64 alone would turn the phases."""
 
 _LOG_SMALLEST = math.log(1e-313)  # subnormals below this have fewer than ten digits
-_BATCH = 1 << 16  # numbers in the rows that are evaluated together
+_BATCH = 1 << 15  # numbers in the rows that are evaluated together
 
 
 def estimate_path(
@@ -76,7 +76,7 @@ def estimate_path(
 def evaluate_path(transform: EmpiricalTransform, kernel: Kernel, cutoffs: Floats) -> Floats:
     """(2.5) at increasing `cutoffs`. A value beyond float64 comes back as inf or nan."""
     rule = grid_rule(kernel, cutoffs, padded_span(transform.span, cutoffs[-1]))
-    increments = rule.increments(transform.pair_sums(transform.sums(rule.step, rule.size)))
+    increments = transform.pair_sums(transform.sums(rule.step, rule.size)) @ rule.weights
     with np.errstate(all="ignore"):
         logs = np.log(np.abs(increments)) + rule.log_units + transform.log_pair_unit[..., None]
         path = np.copysign(np.exp(logs), increments).cumsum(axis=-1)
@@ -128,17 +128,17 @@ def _replicated_paths(samples: NDArray[np.number], kernel: Kernel, cutoffs: Floa
     if n >= COMPRESS_FROM:
         transforms = (Sample(row).transform(kernel.c, largest) for row in samples)
         return np.array([evaluate_path(transform, kernel, cutoffs) for transform in transforms])
-    lows, highs = (ends.astype(np.float64).tolist() for ends in (samples.min(1), samples.max(1)))
-    spans = np.array(list(map(log_range, lows, highs)))
+    spans = np.log(samples.max(1), dtype=np.float64) - np.log(samples.min(1), dtype=np.float64)
+    spans += 1e-12  # for the rounding of the logarithms
     check_oscillations(spans.max(), largest)
-    groups = np.array([padded_span(span, largest) for span in spans.tolist()])
+    remaining = spans.argsort()
     paths = np.empty((len(samples), len(cutoffs)))
-    for group in np.unique(groups):
-        members = np.flatnonzero(groups == group)
-        together = max(_BATCH // max(n, len(grid_rule(kernel, cutoffs, group).columns)), 1)
-        for start in range(0, len(members), together):
-            rows = members[start : start + together]
-            values = samples[rows].astype(np.float64, copy=False)
-            transform = EmpiricalTransform.of(values, kernel.c, spans[rows].max())
-            paths[rows] = evaluate_path(transform, kernel, cutoffs)
+    while len(remaining):
+        span = float(spans[remaining[-1]])
+        together = max(int(_BATCH / (n + len(cutoffs) + 4 * span * largest)), 1)
+        rows = remaining[-together:]
+        rows = rows[spans[rows] >= span / 2]
+        values = samples[rows].astype(np.float64, copy=False)
+        paths[rows] = evaluate_path(EmpiricalTransform.of(values, kernel.c, span), kernel, cutoffs)
+        remaining = remaining[: -len(rows)]
     return paths

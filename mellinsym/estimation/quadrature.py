@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ _TOLERANCE = 1e-11
 _NEGLIGIBLE = 1e-22  # leaves room for a pair sum that is n times larger there than elsewhere
 _MAX_BISECTIONS = 300
 _MAX_ADDED_PANELS = 4000
+_MAX_DENSE = 1 << 15  # entries in the weights of a rule
 
 
 class Panels(NamedTuple):
@@ -47,32 +48,22 @@ class GridRule(NamedTuple):
     """∫ a(t) P(t) dt between successive cut-offs, as weights on P(0), P(step), P(2·step), ….
 
     It holds for every even P whose frequencies lie within the span that the rule was made for.
-    Interval i owns the `columns` and `weights` from ``starts[i]`` on, in the unit
-    ``exp(log_units[i])``.
+    Column i of `weights` serves interval i, in the unit ``exp(log_units[i])``. The matrix is
+    banded, and stored as sparse once it is large.
     """
 
     step: float
     size: int
-    columns: NDArray[np.intp]
-    weights: Floats
-    starts: NDArray[np.intp]
+    weights: Any
     log_units: Floats
-
-    def increments(self, values: Floats) -> Floats:
-        """The integral over each interval, in its own unit, from `size` values of P."""
-        terms = values.take(self.columns, axis=-1) * self.weights
-        return np.add.reduceat(terms, self.starts, axis=-1)
 
     def up_to(self, indices: Sequence[int]) -> tuple[Floats, Floats]:
         """Weights for the whole integral up to each of some cut-offs, and their units' logs."""
         chosen = np.array(indices)[:, None]
         log_units = np.maximum.accumulate(self.log_units)[chosen]
-        included = np.arange(len(self.starts)) <= chosen
+        included = np.arange(len(self.log_units)) <= chosen
         factors = np.exp(np.where(included, self.log_units - log_units, -np.inf))
-        terms = np.repeat(factors, np.diff(self.starts, append=len(self.columns)), axis=1)
-        places = self.columns + self.size * np.arange(len(chosen))[:, None]
-        weights = np.bincount(places.ravel(), (terms * self.weights).ravel())
-        return weights.astype(np.float64, copy=False).reshape(-1, self.size), log_units[:, 0]
+        return factors @ self.weights.T, log_units[:, 0]
 
 
 def panels(kernel: Kernel, cutoffs: Floats, span: float = 0.0) -> Panels:
@@ -90,6 +81,8 @@ def grid_rule(kernel: Kernel, cutoffs: Floats, span: float) -> GridRule:
 @lru_cache(maxsize=64)
 def _grid_rule(kernel: Kernel, packed_cutoffs: bytes, span: float) -> GridRule:
     """Fold the interpolation from the grid to the Gauss nodes into the Gauss weights."""
+    from scipy.sparse import csc_array
+
     cutoffs, step = np.frombuffer(packed_cutoffs), grid_step(span)
     gauss = panels(kernel, cutoffs, span)
     logs = gauss.log_weights + gauss.log_kernel
@@ -110,7 +103,10 @@ def _grid_rule(kernel: Kernel, packed_cutoffs: bytes, span: float) -> GridRule:
         )
         np.add.at(weights, places.ravel(), (coefficients * scaled[part].reshape(-1, 1)).ravel())
     columns = np.arange(len(weights)) - np.repeat(starts - first, lengths)
-    return GridRule(step, int(last[-1]) + 1, columns, weights, starts, log_units)
+    shape = int(last[-1]) + 1, len(cutoffs)
+    matrix = csc_array((weights, columns, np.append(starts, len(weights))), shape=shape)
+    small = math.prod(shape) <= _MAX_DENSE
+    return GridRule(step, shape[0], matrix.toarray() if small else matrix, log_units)
 
 
 @lru_cache(maxsize=32)

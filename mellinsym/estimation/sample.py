@@ -7,7 +7,7 @@ import numpy as np
 from mellinsym.estimation.binning import encode, log_ratios
 from mellinsym.estimation.empirical import EmpiricalTransform, check_oscillations
 from mellinsym.estimation.observations import Observations, checked_observations
-from mellinsym.estimation.summary import SampleSummary, needed_reach, summarise
+from mellinsym.estimation.summary import SampleSummary, ample_reach, needed_reach, summarise
 
 COMPRESS_FROM = 20_000
 """Smaller samples are quicker to evaluate as they are."""
@@ -65,8 +65,8 @@ class Sample:
             values = np.asarray(self._data.values, dtype=np.float64)
             return math.inf, EmpiricalTransform.of(values, c, self.span)
         summary = self._resolving(reach)
-        if self._searching:
-            reach = max(reach, summary.reach)
+        if self._searching:  # thinning again for each low octave would cost more than it saves
+            reach = max(reach, summary.reach / 8)
         codes, masses = summary.points(reach)
         heaviest, lightest = summary.extremes if c < 1 else summary.extremes[::-1]
         offsets = log_ratios(np.append(codes, encode(np.array([lightest]), lightest)), heaviest)
@@ -78,8 +78,10 @@ class Sample:
             # A point costs about as much to finish as a dozen observations do to bin.
             affordable = min(self.n / 12, 1 << 20)
             if self._searching:
-                reach = max(4 * reach, affordable / 150 / max(self.span, 1e-6))
+                reach = max(4 * reach, ample_reach(self.span))
             self._summary = summarise(self._data, reach, affordable)
+            if self._searching:  # it will be read several times
+                self._summary = self._summary.thinned()
         assert self._summary is not None
         return self._summary
 

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -32,6 +32,11 @@ _REACH_TIMES_SPAN = 4000.0
 def needed_reach(c: float, cutoff: float) -> float:
     """A bound on the exponents in (2.5): c - 1 + 2πit, and 2c - 2 on the diagonal."""
     return math.hypot(2 * (c - 1), 2 * math.pi * cutoff)
+
+
+def ample_reach(span: float) -> float:
+    """A reach that serves nearly every sample whose log Y has the range `span`."""
+    return _REACH_TIMES_SPAN / max(span, _REACH_TIMES_SPAN / _FINEST_REACH)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,6 +113,11 @@ class SampleSummary:
             )
         return _thinned(self.codes, self.masses, reach)
 
+    def thinned(self) -> "SampleSummary":
+        """The same summary in as few points as its reach allows."""
+        codes, masses = self.points(self.reach)
+        return replace(self, codes=codes, masses=masses)
+
     def __repr__(self) -> str:
         return f"SampleSummary(n={self.n}, points={len(self.codes)}, reach={self.reach:.4g})"
 
@@ -132,12 +142,13 @@ def summarise(data: Observations, reach: float, affordable: float) -> SampleSumm
         codes = np.sort(np.concatenate([piece.codes for piece in pieces]))[1:-1]
         return SampleSummary(n, extremes, codes, np.ones(n - 2), reach)
     without_extremes = chain(pieces, [Points(ends, -np.ones(2))])
-    return SampleSummary(n, extremes, *compress(without_extremes, _limited(layout, reach)), reach)
+    points = compress(without_extremes, _limited(layout, reach))
+    return SampleSummary(n, extremes, *points, layout.reach)
 
 
 def _granted(requested: float, extremes: tuple[float, ...]) -> float:
     span = math.log(extremes[-1]) - math.log(extremes[0]) if extremes else 0.0
-    return max(requested, _REACH_TIMES_SPAN / max(span, _REACH_TIMES_SPAN / _FINEST_REACH))
+    return max(requested, ample_reach(span))
 
 
 def _thinned(codes: Codes, masses: Floats, reach: float) -> tuple[Codes, Floats]:

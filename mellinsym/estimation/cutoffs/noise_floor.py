@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mellinsym.errors import AccuracyError
 from mellinsym.estimation.cutoffs.fits import decreasing_fit, smooth_fit
 from mellinsym.estimation.cutoffs.rule import Selection
-from mellinsym.estimation.empirical import EmpiricalTransform
 from mellinsym.estimation.kernel import Kernel
 from mellinsym.estimation.observations import Floats
 from mellinsym.estimation.path import evaluate_path
@@ -80,9 +80,10 @@ def _search(sample: Sample, kernel: Kernel, top: float, plateau: float) -> Selec
     # Never drop a signal that is still half its peak, nor one of 2√n floors: that would cost a
     # bias of about twice the parametric standard error.
     ceiling = min(decreasing[0] / 2, 2 * math.sqrt(sample.n / (1 + plateau)))
-    threshold = _threshold(transform, cutoffs, log_kernel, path, variance)
-    sunk = ~(smooth > threshold) & (decreasing <= ceiling)
-    chosen = int(sunk.argmax()) if sunk.any() else _STEPS - 1
+    # What a signal as strong as the noise floor adds to the estimate in each step.
+    log_floors = np.log(2 * step) + log_kernel + log_noise_floor(transform)
+    sunk = ~(smooth > _threshold(log_floors, path, variance)) & (decreasing <= ceiling)
+    chosen = _best_stop(sunk, log_floors, np.minimum(smooth, decreasing), variance)
     return Selection(chosen, cutoffs, path, variance)
 
 
@@ -92,21 +93,31 @@ def _on_steps(kernel: Kernel, packed_cutoffs: bytes) -> tuple[Floats, Floats]:
     return kernel.log_gain(cutoffs), kernel.log(cutoffs)
 
 
-def _threshold(
-    transform: EmpiricalTransform,
-    cutoffs: Floats,
-    log_kernel: Floats,
-    path: Floats,
-    variance: Variance,
-) -> Floats:
+def _threshold(log_floors: Floats, path: Floats, variance: Variance) -> Floats:
     """The signal-to-noise ratio that a frequency needs, to be worth the variance it adds.
 
     It is the share of the estimate that the noise floor at k would make up over all of [-k, k],
     times the whole variance over its degenerate part. The form was picked by simulation.
     """
     with np.errstate(all="ignore"):
-        log_noise = np.log(2 * cutoffs) + log_kernel + log_noise_floor(transform)
-        log_share = log_noise - np.log(np.fmax.accumulate(path))
-        return _LEVEL * np.exp(
-            log_share + 2 * variance.log_standard_errors - variance.log_degenerate
-        )
+        log_share = log_floors + np.log(np.arange(1, _STEPS + 1) / np.fmax.accumulate(path))
+        log_inflation = 2 * variance.log_standard_errors - variance.log_degenerate
+        return _LEVEL * np.exp(log_share + log_inflation)
+
+
+def _best_stop(
+    sunk: NDArray[np.bool_], log_floors: Floats, signal: Floats, variance: Variance
+) -> int:
+    """Of the steps at which the signal sinks, the one of least squared bias plus variance.
+
+    There are several if the error's transform has dips, as that of a narrow uniform law has.
+    """
+    stops = np.flatnonzero(np.diff(np.append(sunk[:-1], True).astype(int), prepend=0) == 1)
+    if len(stops) == 1:
+        return int(stops[0])
+    with np.errstate(divide="ignore"):
+        log_terms = (log_floors + np.log(signal))[1 : stops[-1] + 1]
+    log_biases = np.append(np.logaddexp.accumulate(log_terms[::-1])[::-1], -np.inf)[stops]
+    return int(
+        stops[np.logaddexp(2 * log_biases, 2 * variance.log_standard_errors[stops]).argmin()]
+    )
