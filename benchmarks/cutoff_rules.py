@@ -38,6 +38,20 @@ HELD_OUT = [
     ("weibull_min(4)", "pareto(5)", "DerivativeNorm(1, power=2)"),
 ]
 
+HARSH = [
+    ("lognorm(0.03)", "uniform(0.9, 0.2)", "DensityNorm(power=0)"),
+    ("gamma(200)", "uniform(0.5, 1)", "DensityNorm(power=0)"),
+    ("gamma(30)", "loguniform(0.5, 2)", "DensityNorm(power=0)"),
+    (["lognorm(0.02)", "lognorm(1)"], "lognorm(0.01)", "DensityNorm(power=1)"),
+    (["lognorm(0.15)", "lognorm(0.15, scale=2)"], "beta(8, 1)", "DerivativeNorm(1, power=3)"),
+    (
+        ["lognorm(0.2)", "lognorm(0.2, scale=3)", "lognorm(0.2, scale=9)"],
+        "pareto(1.5)",
+        "DensityNorm(power=1)",
+    ),
+]
+"""Errors whose transform has dips, and the signals on which the rule did worst in tuning."""
+
 
 def build(text, module):
     """The object that a call such as 'gamma(4, scale=0.25)' makes."""
@@ -126,6 +140,7 @@ def main(seed=0):
     cases = [(case["signal"], case["error"], case["functional"]) for case in REFERENCE["cases"]]
     report("Reference scenarios", cases, rng)
     report("Held-out scenarios", HELD_OUT, rng)
+    report("Harsh scenarios", HARSH, rng)
 
 
 if __name__ == "__main__":

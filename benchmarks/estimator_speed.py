@@ -1,7 +1,7 @@
 """Time `estimate_path` beside a tuned FINUFFT, on one thread: python benchmarks/estimator_speed.py
 
 The data are those of Section 5's first example. Both sides run in turn, with warm caches, and
-each is given its best time.
+each is given its best CPU time.
 """
 
 import os
@@ -9,6 +9,7 @@ import os
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import tempfile
+import time
 import timeit
 import tracemalloc
 from functools import partial
@@ -33,8 +34,10 @@ def draw(shape, rng):
 
 
 def best_times(*jobs, calls=1, rounds=9):
-    times = [[timeit.timeit(job, number=calls) / calls for job in jobs] for _ in range(rounds)]
-    return np.min(times, axis=0)
+    timers = [timeit.Timer(job, timer=time.process_time) for job in jobs]
+    return (
+        np.min([[timer.timeit(calls) for timer in timers] for _ in range(rounds)], axis=0) / calls
+    )
 
 
 def baseline(y, cutoffs):

@@ -1,14 +1,13 @@
 """The bias θ - θ_k at its worst over a smoothness class (3.9)."""
 
 import math
-import numbers
 
 import numpy as np
 import sympy as sp
 
 from mellinsym.abc import t
 from mellinsym.errors import AssumptionError
-from mellinsym.estimation.observations import Floats
+from mellinsym.estimation.observations import Floats, real_number
 from mellinsym.estimation.suprema import supremum
 from mellinsym.functionals import Functional
 from mellinsym.precision import working_precision
@@ -29,7 +28,7 @@ def worst_bias(functional: Functional, smoothness: object, radius: object, cutof
             "within must be OrdinarySmooth(s) or SuperSmooth(r, scale) with numbers for its "
             f"parameters, not {smoothness!r}."
         )
-    if not isinstance(radius, numbers.Real) or not 0 < float(radius) < math.inf:
+    if not 0 < real_number(radius) < math.inf:
         raise ValueError(
             f"within= needs radius=, a positive bound L on ‖s·M_c f‖ as in (3.9), not {radius!r}."
         )
@@ -48,4 +47,6 @@ def worst_bias(functional: Functional, smoothness: object, radius: object, cutof
             "Give a smoother class."
         )
     with np.errstate(over="ignore"):
-        return float(np.exp(2 * math.log(radius) + supremum(log_ratio, points, values)))
+        return float(
+            np.exp(2 * math.log(real_number(radius)) + supremum(log_ratio, points, values))
+        )

@@ -74,11 +74,11 @@ def choose_layout(reach: float, lowest: int, highest: int, affordable: float) ->
     for order in _ORDERS:
         # Chebyshev interpolation errs by 2 (width/4)^order max|derivative| / order!.
         product = 4 * (_TOLERANCE * math.factorial(order) / 2) ** (1 / order)
-        exponent = math.floor(math.log2(product / (reach + order / 2)))
-        shift, resolved = _MANTISSA + exponent, product / 2.0**exponent - order / 2
-        first, last = lowest >> max(shift, 0), highest >> max(shift, 0)
+        shift = max(_MANTISSA + math.floor(math.log2(product / (reach + order / 2))), _NARROWEST)
+        resolved = product * 2.0 ** (_MANTISSA - shift) - order / 2
+        first, last = lowest >> shift, highest >> shift
         layout = Layout(order, shift, first, last - first + 1, max(resolved, reach))
-        if shift >= _NARROWEST and layout.size <= affordable:
+        if resolved >= reach and layout.size <= affordable:
             break
     return layout
 

@@ -80,6 +80,11 @@ class EmpiricalTransform(NamedTuple):
         """The logarithm of the factor that turns `pair_sums` into a mean over pairs."""
         return 2 * self.log_heaviest + self.log_ratio - math.log(self.n * (self.n - 1))
 
+    def tempered(self) -> "EmpiricalTransform":
+        """The same terms, with the heaviest made no heavier than the second."""
+        log_heaviest = self.log_heaviest + self.log_ratio
+        return self._replace(log_heaviest=log_heaviest, log_ratio=np.zeros_like(self.log_ratio))
+
     def weights(self, power: int = 1) -> Floats:
         """Mass times amplitude^`power`, for all terms but the heaviest."""
         weights = self.amplitudes if self.masses is None else self.masses * self.amplitudes

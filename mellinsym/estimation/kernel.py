@@ -40,6 +40,10 @@ class Kernel:
             )
         return values
 
+    def log_at(self, frequency: float) -> float:
+        """log a(t) at one frequency, remembered. It is inf or nan where M φ vanishes."""
+        return _log_at(self, frequency)
+
     def first_zero(self, up_to: float) -> float:
         """The first t at which M φ vanishes, or inf if there is none in [0, `up_to`]."""
         return _first_zero(self, up_to)
@@ -85,6 +89,12 @@ def _kernel(error: Distribution, functional: Functional) -> Kernel:
             f"{error!r}, so the estimator does not exist. " + _alternatives(error, functional)
         )
     return Kernel(error, functional, float(functional.c))
+
+
+@lru_cache(maxsize=256)
+def _log_at(kernel: Kernel, frequency: float) -> float:
+    ts = np.array([frequency])
+    return float(kernel.functional.log_weight_squared(ts)[0]) - float(kernel.log_gain(ts)[0])
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """The one check of users' observations."""
 
+import math
 import numbers
 from collections.abc import Iterator
 from decimal import Decimal
@@ -34,7 +35,8 @@ def checked_observations(y: object, *, at_least: int = 2, replicates: bool = Fal
     values = real_array(y, "y")
     if values.ndim != 1 and not (replicates and values.ndim == 2):
         wanted = "(n,) or (replicates, n)" if replicates else "(n,)"
-        raise ValueError(f"y must have shape {wanted}, not {values.shape}.")
+        hint = " Pass y.ravel()." if values.ndim == 2 and 1 in values.shape else ""
+        raise ValueError(f"y must have shape {wanted}, not {values.shape}.{hint}")
     if values.shape[-1] < at_least:
         hint = " Each row is one sample; for a column, pass y.ravel()." if values.ndim == 2 else ""
         raise ValueError(
@@ -74,6 +76,16 @@ def real_array(given: object, name: str) -> NDArray[Any]:
     return values
 
 
+def real_number(given: object) -> float:
+    """`given` as a float, or nan, which fails every test of range, if it is no real number."""
+    if isinstance(given, bool) or not isinstance(given, numbers.Real | Decimal | sp.Expr):
+        return math.nan
+    try:
+        return float(given)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
 def _refuse_disguises(given: object, name: str) -> None:
     if isinstance(given, list | tuple):
         kinds = set(map(type, given))
@@ -96,14 +108,12 @@ def _refuse_disguises(given: object, name: str) -> None:
 def _from_objects(values: NDArray[Any], name: str) -> Floats:
     converted = np.empty(values.shape)
     for index, item in np.ndenumerate(values):
-        real = isinstance(item, numbers.Real | Decimal | sp.Expr) and not isinstance(item, bool)
-        try:
-            converted[index] = float(item if real else "not real")
-        except (TypeError, ValueError, OverflowError):
+        converted[index] = real_number(item)
+        if math.isnan(converted[index]) and not isinstance(item, float):
             raise ValueError(
                 f"{name} must be an array or list of real numbers within float64, but "
                 f"{_entry(name, index)} is {item!r:.60}."
-            ) from None
+            )
     return converted
 
 
@@ -122,13 +132,15 @@ def _refuse_values(values: NDArray[Any]) -> NoReturn:
         count += bad.size
     index = np.unravel_index(first, values.shape)
     value = values[index]
-    if value == 0:
+    if 0 < value < np.inf:
+        advice = "It is beyond float64: change the unit of Y."
+    elif value == 0:
         advice = "Y = X·U is never zero: remove the zeros, or replace them if they were rounded."
     elif value < 0:
         advice = "Remove such values, or pass abs(y) if the sign belongs to the error."
     else:
         advice = "Remove or correct such values first."
     raise ValueError(
-        f"Observations must be positive and finite, but {_entry('y', index)} is {value} "
+        f"Observations must be positive and finite, but {_entry('y', index)} is {value!s} "
         f"({count} of {values.size} values are not). {advice}"
     )

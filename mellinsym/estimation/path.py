@@ -22,6 +22,7 @@ CUTOFF_RANGE = (1e-100, 1e11)
 """Above this range, the rounding of Y to float64 alone would turn the phases."""
 
 _LOG_SMALLEST = math.log(1e-313)  # subnormals below this have fewer than ten digits
+_LOG_HOPELESS = 800.0  # 1e39 times the largest float64: no cancellation undoes that
 _BATCH = 1 << 15  # numbers in the rows that are evaluated together
 
 
@@ -66,11 +67,23 @@ def estimate_path(
     increasing, places = checked_cutoffs(cutoffs)
     data = y if isinstance(y, SampleSummary) else checked_observations(y, replicates=True)
     if isinstance(data, SampleSummary) or data.values.ndim == 1:
-        path = evaluate_path(Sample(data).transform(kernel.c, increasing[-1]), kernel, increasing)
+        path = checked_path(Sample(data).transform(kernel.c, increasing[-1]), kernel, increasing)
     else:
         path = _replicated_paths(data.values, kernel, increasing)
-    require_representable(path, kernel, increasing)
     return path.take(places, axis=-1)
+
+
+def checked_path(transform: EmpiricalTransform, kernel: Kernel, cutoffs: Floats) -> Floats:
+    """(2.5) at increasing `cutoffs`, refused if a value is beyond float64."""
+    # Some transforms take a millisecond a point, so see first whether the overflow is certain.
+    log_size = kernel.log_at(float(cutoffs[-1])) + math.log(cutoffs[-1])
+    if _LOG_HOPELESS < log_size < math.inf and (
+        log_size + transform.log_pair_unit.max() > _LOG_HOPELESS
+    ):
+        require_representable(np.array([np.inf]), kernel, cutoffs[-1:])
+    path = evaluate_path(transform, kernel, cutoffs)
+    require_representable(path, kernel, cutoffs)
+    return path
 
 
 def evaluate_path(transform: EmpiricalTransform, kernel: Kernel, cutoffs: Floats) -> Floats:
@@ -127,7 +140,7 @@ def _replicated_paths(samples: NDArray[np.number], kernel: Kernel, cutoffs: Floa
     largest, n = float(cutoffs[-1]), samples.shape[1]
     if n >= COMPRESS_FROM:
         transforms = (Sample(row).transform(kernel.c, largest) for row in samples)
-        return np.array([evaluate_path(transform, kernel, cutoffs) for transform in transforms])
+        return np.array([checked_path(transform, kernel, cutoffs) for transform in transforms])
     spans = np.log(samples.max(1), dtype=np.float64) - np.log(samples.min(1), dtype=np.float64)
     spans += 1e-12  # for the rounding of the logarithms
     check_oscillations(spans.max(), largest)
@@ -139,6 +152,6 @@ def _replicated_paths(samples: NDArray[np.number], kernel: Kernel, cutoffs: Floa
         rows = remaining[-together:]
         rows = rows[spans[rows] >= span / 2]
         values = samples[rows].astype(np.float64, copy=False)
-        paths[rows] = evaluate_path(EmpiricalTransform.of(values, kernel.c, span), kernel, cutoffs)
+        paths[rows] = checked_path(EmpiricalTransform.of(values, kernel.c, span), kernel, cutoffs)
         remaining = remaining[: -len(rows)]
     return paths

@@ -123,25 +123,29 @@ def _panels(kernel: Kernel, packed_ends: bytes, packed_parts: bytes) -> Panels:
         nodes = edges[:-1, None] + widths * points
         logs[fresh] = kernel.log(nodes[fresh].ravel()).reshape(-1, len(points))
         interval = np.searchsorted(ends, edges[1:]) - 1
-        split = _unresolved(logs + np.log(widths), interval)
+        middles = edges[:-1] + widths[:, 0] / 2
+        narrowest = widths[:, 0] <= 1e-15 * middles + 1e-300
+        split = _unresolved(logs + np.log(widths), interval, narrowest)
         if not split.any():
             return Panels(nodes[:, 1:-1], np.log(2 * widths * weights), logs[:, 1:-1], interval)
-        middles = (edges[:-1] + widths[:, 0] / 2)[split]
-        too_narrow = widths[split, 0] <= 1e-15 * middles + 1e-300
-        if too_narrow.any() or len(logs) > parts.sum() + _MAX_ADDED_PANELS:
+        if narrowest[split].any() or len(logs) > parts.sum() + _MAX_ADDED_PANELS:
             break
-        edges = np.sort(np.concatenate([edges, middles]))
+        edges = np.sort(np.concatenate([edges, middles[split]]))
         logs, fresh = np.repeat(logs, 1 + split, axis=0), np.repeat(split, 1 + split)
     raise AccuracyError(
-        f"w²/|M φ|² cannot be integrated accurately near t = {middles[0]:.6g} for {kernel}: it has "
-        "a pole there, or is too irregular. Use a cut-off below that, or another functional."
+        f"w²/|M φ|² cannot be integrated accurately near t = {middles[split][0]:.6g} for {kernel}: "
+        "it has a pole there, or is too irregular. Use a cut-off below that, or another functional."
     )
 
 
-def _unresolved(logs: Floats, interval: NDArray[np.intp]) -> NDArray[np.bool_]:
+def _unresolved(
+    logs: Floats, interval: NDArray[np.intp], narrowest: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
     """Where the polynomial through a panel's nodes misses the values at its ends by too much.
 
-    `logs` holds log(width · a). The miss counts against the integral up to that panel.
+    `logs` holds log(width · a). The miss counts against the integral up to that panel. Where the
+    weight jumps up from zero there is none yet, so the `narrowest` panels that float64 allows
+    count against the integral up to the cut-off.
     """
     _, weights, to_ends = _reference_panel()
     peaks = np.maximum(logs.max(axis=1), -1e300)
@@ -152,6 +156,7 @@ def _unresolved(logs: Floats, interval: NDArray[np.intp]) -> NDArray[np.bool_]:
         log_misses = np.log(misses) + peaks
         so_far = np.logaddexp.accumulate(np.log(values[:, 1:-1] @ weights) + peaks)
     at_cutoff = so_far[np.searchsorted(interval, interval, side="right") - 1]
+    so_far = np.where(narrowest, at_cutoff, so_far)
     return log_misses > np.maximum(so_far + math.log(_TOLERANCE), at_cutoff + math.log(_NEGLIGIBLE))
 
 

@@ -1,14 +1,13 @@
 """What `estimate` returns."""
 
 import math
-import numbers
 from dataclasses import dataclass
 from statistics import NormalDist
 
 from mellinsym.display import Plottable, html_table
 from mellinsym.estimation.bias import worst_bias
 from mellinsym.estimation.cutoffs import CutoffRule
-from mellinsym.estimation.observations import Floats
+from mellinsym.estimation.observations import Floats, real_number
 from mellinsym.functionals import Functional
 from mellinsym.laws import Distribution
 from mellinsym.transforms.smoothness import Smoothness
@@ -122,6 +121,6 @@ class Estimate(Plottable):
 
 
 def _normal_quantile(level: float) -> float:
-    if not isinstance(level, numbers.Real) or not 0 < float(level) < 1:
+    if not 0 < real_number(level) < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
     return -NormalDist().inv_cdf((1 - float(level)) / 2)

@@ -1,7 +1,6 @@
 """A small stand-in for a sample of any size."""
 
 import math
-import numbers
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -16,6 +15,7 @@ from mellinsym.estimation.observations import (
     Observations,
     blocks,
     checked_observations,
+    real_number,
 )
 
 MAX_POINTS = 1 << 25
@@ -79,12 +79,13 @@ class SampleSummary:
         The summary resolves at least `reach`, which allows cut-offs up to about reach/(2π), and
         more if the data are concentrated. Its size grows in proportion.
         """
-        if not isinstance(reach, numbers.Real) or not 1 <= float(reach) <= _FINEST_REACH:
+        requested = real_number(reach)
+        if not 1 <= requested <= _FINEST_REACH:
             raise ValueError(f"reach must be a number from 1 to {_FINEST_REACH:g}, not {reach!r}.")
         data = checked_observations(y, at_least=0)
-        granted = _granted(float(reach), (data.smallest, data.largest)[: len(data.values)])
+        granted = _granted(requested, (data.smallest, data.largest)[: len(data.values)])
         summary = summarise(data, granted, affordable=0)
-        return cls(summary.n, summary.extremes, summary.codes, summary.masses, granted, reach)
+        return cls(summary.n, summary.extremes, summary.codes, summary.masses, granted, requested)
 
     def __add__(self, other: "SampleSummary") -> "SampleSummary":
         if not isinstance(other, SampleSummary):

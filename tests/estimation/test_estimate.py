@@ -110,6 +110,19 @@ def test_bad_interval_requests(options, message, rng):
         result.confidence_interval(**options)
 
 
+def test_options_take_any_real_number_but_no_boolean(rng):
+    result = estimate(example_2(50, rng), **MODEL)
+    exact, rounded = (
+        result.confidence_interval(level, within=OrdinarySmooth(1), radius=radius)
+        for level, radius in [(1 / sp.sqrt(2), sp.pi), (0.5**0.5, np.pi)]
+    )
+    assert exact == pytest.approx(rounded)
+    assert GoldenshlugerLepski(kappa=sp.E, v=sp.pi) == GoldenshlugerLepski(kappa=np.e, v=np.pi)
+    for options in ({"kappa": True}, {"v": sp.I}, {"stop_at_negative": "no"}):
+        with pytest.raises(ValueError, match=f"^{next(iter(options))} "):
+            GoldenshlugerLepski(**options)
+
+
 @pytest.mark.parametrize("error", [Uniform(0, 1), Exponential(1)])
 def test_infinite_variance_is_refused_with_a_way_out(error):
     y = [0.5, 1, 2, 3]

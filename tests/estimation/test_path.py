@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.stats
 import sympy as sp
 
 from mellinsym.abc import t, x
@@ -143,6 +144,49 @@ def test_a_jump_in_the_weight_is_found(edge, rng):
         y, error=Pareto(1, 1), functional=SpectralNorm(weight, 0.5), cutoffs=[1, 2]
     )
     np.testing.assert_allclose(stopped, estimate_path(y, **PARETO, cutoffs=edge), rtol=1e-10)
+
+
+def test_a_weight_may_jump_up_from_zero(rng):
+    y, weight = rng.lognormal(size=30), sp.Piecewise((1, abs(t) > 0.3), (0, True))
+    late = estimate_path(y, error=Pareto(1, 1), functional=SpectralNorm(weight, 0.5), cutoffs=1)
+    assert late == pytest.approx(
+        np.diff(estimate_path(y, **PARETO, cutoffs=[0.3, 1]))[0], rel=1e-10
+    )
+
+
+@pytest.mark.parametrize(
+    ("law", "edges"),
+    [
+        (scipy.stats.invgauss(0.1), (1e-3, 5)),
+        (scipy.stats.rice(4), (1e-9, 16)),
+        (scipy.stats.gompertz(0.1), (1e-17, 7)),
+        (scipy.stats.loguniform(0.5, 2), (0.5, 2)),
+    ],
+    ids=["Bessel", "hypergeometric", "quadrature", "log-uniform"],
+)
+def test_awkward_errors_match_the_pair_sum(law, edges, pair_sum, rng):
+    """The expected kernel integrates SciPy's density."""
+    ends, (nodes, weights) = np.linspace(*np.log(edges), 101), np.polynomial.legendre.leggauss(24)
+    half = (ends[1] - ends[0]) / 2
+    logs = (ends[:-1, None] + half * (nodes + 1)).ravel()
+    masses = np.tile(half * weights, 100) * law.pdf(np.exp(logs))
+
+    def kernel(ts):
+        return abs(np.exp(np.outer(line(1, ts), logs)) @ masses) ** -2
+
+    y = rng.lognormal(size=8)
+    expected, size = pair_sum(y, 1, kernel, 0.6)
+    value = estimate_path(y, error=law, functional=DensityNorm(power=1), cutoffs=0.6)
+    assert abs(value - expected) < 1e-10 * size
+
+
+def test_a_certain_overflow_is_refused_before_any_quadrature(monkeypatch):
+    """This transform takes a millisecond a point, and the quadrature would need a million."""
+    monkeypatch.delattr("mellinsym.estimation.path.grid_rule")
+    with pytest.raises(AccuracyError, match=r"cut-off 3000 .* overflows"):
+        estimate_path(
+            [1, 9], error=scipy.stats.invgauss(0.1), functional=DensityNorm(), cutoffs=3e3
+        )
 
 
 def test_cutoffs_keep_their_order_and_shape(rng):

@@ -6,7 +6,7 @@ import numpy as np
 
 from mellinsym.estimation.cutoffs.rule import Selection, variance_along
 from mellinsym.estimation.kernel import Kernel
-from mellinsym.estimation.path import evaluate_path
+from mellinsym.estimation.path import checked_path
 from mellinsym.estimation.sample import Sample
 
 _STEPS = 20  # of the path that leads up to the cut-off
@@ -22,6 +22,6 @@ class Fixed:
         """The path up to the cut-off, which is its last point."""
         cutoffs = np.linspace(0, self.cutoff, _STEPS + 1)[1:]
         transform = sample.transform(kernel.c, self.cutoff)
-        path = evaluate_path(transform, kernel, cutoffs)
+        path = checked_path(transform, kernel, cutoffs)
         last = _STEPS - 1
         return Selection(last, cutoffs, path, variance_along(transform, kernel, cutoffs, last))

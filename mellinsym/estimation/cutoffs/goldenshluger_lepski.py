@@ -1,7 +1,6 @@
 """The paper's rule, Section 4."""
 
 import math
-import numbers
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,7 +13,7 @@ from numpy.typing import ArrayLike
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.estimation.cutoffs.rule import Selection, variance_along
 from mellinsym.estimation.kernel import Kernel
-from mellinsym.estimation.observations import Floats
+from mellinsym.estimation.observations import Floats, real_number
 from mellinsym.estimation.path import (
     MAX_CUTOFFS,
     checked_cutoffs,
@@ -65,13 +64,15 @@ class GoldenshlugerLepski:
     stop_at_negative: bool = False
 
     def __post_init__(self) -> None:
-        if not isinstance(self.kappa, numbers.Real) or not 0 < float(self.kappa) < math.inf:
+        if not 0 < real_number(self.kappa) < math.inf:
             raise ValueError(f"kappa must be a positive number, not {self.kappa!r}.")
         object.__setattr__(self, "kappa", float(self.kappa))
         if self.v is not None:
-            if not isinstance(self.v, numbers.Real) or not 1 <= float(self.v) < math.inf:
+            if not 1 <= real_number(self.v) < math.inf:
                 raise ValueError(f"v is max(1, E Y^(2c-2)), a number from 1 up, not {self.v!r}.")
             object.__setattr__(self, "v", float(self.v))
+        if not isinstance(self.stop_at_negative, bool | np.bool_):
+            raise ValueError(f"stop_at_negative is True or False, not {self.stop_at_negative!r}.")
         if self.grid is not None:
             object.__setattr__(self, "grid", tuple(checked_cutoffs(self.grid)[0].tolist()))
 

@@ -22,7 +22,8 @@ from mellinsym.estimation.spectrum import (
 )
 from mellinsym.estimation.variance import Variance, estimate_variance
 
-_LEVEL = 1.5  # of the threshold, set by simulation
+_LEVEL = 1.4  # of the threshold, set by simulation
+_FAINTEST = 0.01  # a signal not worth following even where the weight makes it free
 _STEPS = 64
 _CENTRAL = range(8, 52)  # a stop here is finely resolved, and the fit has seen beyond it
 _MAX_RETRIES = 40
@@ -44,7 +45,7 @@ class NoiseFloor:
     def select(self, sample: Sample, kernel: Kernel) -> Selection:
         """Search on equal steps, and widen or narrow their range until the stop is central."""
         extent = find_extent(sample, kernel.c)
-        top = extent.cutoff
+        top = 0.75 * extent.cutoff  # the last octave is noise, so half of it is enough to see
         selection = _search_below(sample, kernel, top, extent.plateau)
         while selection.chosen >= _CENTRAL.stop and selection.cutoffs[-1] == top < extent.limit:
             top = min(2 * top, extent.limit)
@@ -67,12 +68,13 @@ def _search_below(sample: Sample, kernel: Kernel, top: float, plateau: float) ->
 
 
 def _search(sample: Sample, kernel: Kernel, top: float, plateau: float) -> Selection:
-    step = top / _STEPS
-    cutoffs = step * np.arange(1, _STEPS + 1)
+    step, cutoffs = top / _STEPS, np.linspace(0, top, _STEPS + 1)[1:]
     log_gain, log_kernel = _on_steps(kernel, cutoffs.tobytes())
     transform = sample.transform(kernel.c, top)
     path = evaluate_path(transform, kernel, cutoffs)
     variance = estimate_variance(transform, kernel, cutoffs, range(_STEPS))
+    # One far outlier would set the noise floor, though its terms all but cancel in the integral.
+    transform = transform.tempered()
     # Heaped data count as a sample that is smaller by the factor 1 + plateau.
     ratios = (signal_to_noise(transform, step, _STEPS) - plateau) / (1 + plateau)
     decreasing = decreasing_fit(ratios, log_gain)
@@ -99,10 +101,12 @@ def _threshold(log_floors: Floats, path: Floats, variance: Variance) -> Floats:
     It is the share of the estimate that the noise floor at k would make up over all of [-k, k],
     times the whole variance over its degenerate part. The form was picked by simulation.
     """
+    weighted = log_floors > -np.inf
     with np.errstate(all="ignore"):
-        log_share = log_floors + np.log(np.arange(1, _STEPS + 1) / np.fmax.accumulate(path))
+        log_share = log_floors + np.log(weighted.cumsum() / np.fmax.accumulate(path))
         log_inflation = 2 * variance.log_standard_errors - variance.log_degenerate
-        return _LEVEL * np.exp(log_share + log_inflation)
+        threshold = np.where(weighted, _LEVEL * np.exp(log_share + log_inflation), 0)
+    return np.maximum(threshold, _FAINTEST)
 
 
 def _best_stop(
@@ -118,6 +122,6 @@ def _best_stop(
     with np.errstate(divide="ignore"):
         log_terms = (log_floors + np.log(signal))[1 : stops[-1] + 1]
     log_biases = np.append(np.logaddexp.accumulate(log_terms[::-1])[::-1], -np.inf)[stops]
-    return int(
-        stops[np.logaddexp(2 * log_biases, 2 * variance.log_standard_errors[stops]).argmin()]
-    )
+    # A small sample can put a later variance at zero, which must not win.
+    log_variances = 2 * np.fmax.accumulate(variance.log_standard_errors)[stops]
+    return int(stops[np.logaddexp(2 * log_biases, log_variances).argmin()])

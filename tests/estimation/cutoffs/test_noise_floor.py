@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import sympy as sp
 
-from mellinsym.abc import x
+from mellinsym.abc import t, x
 from mellinsym.errors import AccuracyError
 from mellinsym.estimation import GoldenshlugerLepski, SampleSummary, estimate, estimate_path
 from mellinsym.estimation.kernel import Kernel
-from mellinsym.functionals import DensityNorm, DerivativeNorm, SurvivalNorm
+from mellinsym.functionals import DensityNorm, DerivativeNorm, SpectralNorm, SurvivalNorm
 from mellinsym.laws.families import LogNormal, Pareto, Uniform
 
 
@@ -56,6 +56,31 @@ def test_the_survival_norm_of_concentrated_data_is_not_cut_short(rng):
     result = estimate(y, error=LogNormal(0, 0.005), functional=SurvivalNorm())
     theta = np.exp(0.01**2 / 2) * float(sp.erfc(0.005))
     assert abs(result.value - theta) < 3 * result.standard_error
+
+
+def test_it_crosses_the_dips_of_a_narrow_uniform_error(rng):
+    """The transform all but vanishes at t = 4.98, where a fifth of θ is still to come."""
+    y = rng.lognormal(0, 0.03, size=50_000) * rng.uniform(0.9, 1.1, size=50_000)
+    result = estimate(y, error=Uniform(0.9, 1.1), functional=DensityNorm())
+    assert result.cutoff > 6
+    assert result.value == pytest.approx(log_normal_norm(0.03), rel=0.07)
+
+
+@pytest.mark.parametrize("outlier", [3e-4, 1e-4, 1e-5, 1e-6])
+def test_one_heavy_outlier_does_not_cut_the_estimate_short(outlier, rng):
+    y = np.r_[rng.lognormal(size=500) / rng.random(500), outlier]
+    result = estimate(y, error=Pareto(1, 1), functional=DensityNorm())
+    assert result.cutoff > 0.3
+    assert abs(result.value - log_normal_norm(1)) < 3 * result.standard_error
+
+
+def test_a_weight_that_starts_above_zero_is_reached(rng):
+    band = SpectralNorm(sp.Piecewise((1, (abs(t) > 0.1) & (abs(t) < 0.3)), (0, True)), 0.5)
+    result = estimate(
+        rng.lognormal(size=5000) / rng.random(5000), error=Pareto(1, 1), functional=band
+    )
+    theta = log_normal_norm(1) * float(sp.erf(0.6 * np.pi) - sp.erf(0.2 * np.pi))
+    assert abs(result.value - theta) < 3 * result.standard_error < 0.2 * theta
 
 
 def test_an_error_wider_than_the_data_does_not_overflow(rng):
