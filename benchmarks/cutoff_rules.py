@@ -115,8 +115,8 @@ def judge(signal, error, functional, n, rng):
     ]
 
 
-def report(title, cases, rng):
-    sizes = REFERENCE["n"]
+def report(title, cases, seed):
+    sizes, rng = REFERENCE["n"], np.random.default_rng(seed)
     print(f"\n## {title}\n\nEach cell gives n = {' / '.join(map(str, sizes))}.\n")
     print("| Signal | Error | Functional | MSE ratio, default | MSE ratio, Section 5 ", end="")
     print("| θ_k covered, best k | θ_k covered, chosen k | θ covered | θ covered, `within` |")
@@ -136,11 +136,10 @@ def print_row(names, figures):
 
 
 def main(seed=0):
-    rng = np.random.default_rng(seed)
     cases = [(case["signal"], case["error"], case["functional"]) for case in REFERENCE["cases"]]
-    report("Reference scenarios", cases, rng)
-    report("Held-out scenarios", HELD_OUT, rng)
-    report("Harsh scenarios", HARSH, rng)
+    report("Reference scenarios", cases, seed)
+    report("Held-out scenarios", HELD_OUT, seed)
+    report("Harsh scenarios", HARSH, seed)
 
 
 if __name__ == "__main__":

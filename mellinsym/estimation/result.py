@@ -13,7 +13,7 @@ from mellinsym.laws import Distribution
 from mellinsym.transforms.smoothness import Smoothness
 
 # d(variance)/dθ_k over the degenerate error. Set by simulation, for coverage near the best cut-off.
-_VARIANCE_SLOPE = 0.4
+_VARIANCE_SLOPE = 0.6
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -35,14 +35,15 @@ def smooth_fit(ratios: Floats, log_gain: Floats, decreasing: Floats, correlation
 
     Near the noise floor the `decreasing` fit follows the noise. The bells are held in place by the
     strong frequencies, so they wander less. But X need not have such a spectrum, so the result is
-    kept within one noise amplitude of `decreasing`. Every `correlation` steps count as one
-    observation of unit variance.
+    kept within one noise amplitude of `decreasing`, and nearer still if every bell misses by more
+    than noise would. Every `correlation` steps count as one observation of unit variance.
     """
     bells = _bells(len(ratios)) * np.sqrt(decreasing[0] * np.exp(log_gain - log_gain[0]))
     misfits = ((np.sqrt(np.maximum(ratios + 1, 0)) - bells) ** 2).sum(axis=1)
     weights = np.exp((misfits.min() - misfits) / (2 * correlation))
     amplitude, anchor = np.sqrt(weights @ bells**2 / weights.sum()), np.sqrt(decreasing)
-    return np.clip(amplitude, anchor - 1, anchor + 1) ** 2
+    leeway = 1 / max(misfits.min() / len(ratios), 1)
+    return np.clip(amplitude, anchor - leeway, anchor + leeway) ** 2
 
 
 @lru_cache(maxsize=1)
