@@ -53,7 +53,9 @@ def _evaluated(value: sp.Expr, mp: Context) -> Any:
 
 
 def exported(value: Any) -> Any:
-    """A number of a private context as a plain, picklable mpmath value with all its digits."""
+    """A float, or a number of a private context, as a plain mpmath value with all its digits."""
+    if isinstance(value, float):
+        return mpmath.mp.make_mpf(mpmath.libmp.from_float(value))
     if hasattr(value, "_mpc_"):
         return mpmath.mp.make_mpc(value._mpc_)
     return mpmath.mp.make_mpf(value._mpf_)

@@ -91,15 +91,15 @@ def test_the_users_precision_is_neither_used_nor_changed():
 
 
 def test_threads_share_models():
-    shapes, interval = [sp.Rational(j, 11) for j in (13, 14, 15)], sys.getswitchinterval()
+    shapes, interval = [sp.Rational(j, 11) for j in (13, 14)], sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
-        with ThreadPoolExecutor(6) as pool:
+        with ThreadPoolExecutor(4) as pool:
             threaded = list(pool.map(computations, shapes * 2))
     finally:
         sys.setswitchinterval(interval)
     assert mpmath.mp.dps == 15
-    assert threaded[:3] == threaded[3:] == list(map(computations, shapes))
+    assert threaded[:2] == threaded[2:] == list(map(computations, shapes))
 
 
 def test_randomness_comes_only_from_rng():

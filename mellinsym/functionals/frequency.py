@@ -1,5 +1,6 @@
 """The frequency side: ∫ |M(c + 2πit)|² w²(t) dt, from the transform alone."""
 
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -16,6 +17,7 @@ from mellinsym.transforms.contour import line_integral
 from mellinsym.transforms.growth import singularities
 from mellinsym.transforms.panels import Array, elementwise, precise_rule, refine
 from mellinsym.transforms.region import Region
+from mellinsym.transforms.zeros import half_width
 
 _MAX_FREQUENCY = 2.0**24
 
@@ -38,7 +40,9 @@ def spectral_integral(
     closed = None
     if pair.closed_form and weight_squared.is_rational_function(t):
         weight = sp.factor(weight_squared.xreplace({t: (z - c) / (2 * sp.pi * sp.I)}))
-        closed = line_integral(pair.expr * pair.expr.xreplace({z: 2 * c - z}) * weight, c, region)
+        closed = region.attempt(
+            partial(line_integral, pair.expr * pair.expr.xreplace({z: 2 * c - z}) * weight, c)
+        )
 
     def quadrature(mp: Context, digits: int) -> Any:
         return spectral_tail(pair, c, weight_squared, power, 0, mp, digits)
@@ -62,7 +66,9 @@ def spectral_tail(
         return 2 * pair.precise_moduli(c, list(frequencies), mp) ** 2 * weight(frequencies)
 
     if power is not None:
-        return slow_tail(spectrum, start, *_asymptotics(pair, power), mp, digits)
+        return slow_tail(
+            spectrum, start, half_width(pair.log, float(c)), *_asymptotics(pair, power), mp, digits
+        )
     lower, width, total = mp.mpf(start), mp.mpf(0.25), mp.zero
     while lower < _MAX_FREQUENCY:
         panels = refine(spectrum, [lower, lower + width], precise_rule(mp, digits), 400, total)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, replace
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -88,34 +89,8 @@ class Norm(Functional):
         """Tf in LaTeX."""
 
     def __post_init__(self) -> None:
-        power, (lower, upper) = unsealed(exact(self.power, "power")), self.powers
-        if (
-            power.is_real is False
-            or (power - lower).is_nonpositive
-            or (upper - power).is_nonpositive
-        ):
-            raise ValueError(
-                f"{type(self).__name__} needs {lower} < power < {upper}, not {self.power}: "
-                "otherwise the integral diverges for every law."
-            )
-        # Plancherel (2.1) for Tf with the weight x**power holds on this line.
-        line = (power + 1) / 2
-        weight = sp.S.One
-        for factor in sp.Mul.make_args(self.operator.multiplier):
-            base, exponent = factor.as_base_exp()
-            above, below = (
-                base.xreplace({z: line + sign * 2 * sp.pi * sp.I * t}) for sign in (1, -1)
-            )
-            real, imaginary = (
-                sp.expand((above + below) / 2),
-                sp.expand((above - below) / (2 * sp.I)),
-            )
-            weight *= (real**2 + imaginary**2) ** exponent
-        for name, value in (
-            ("power", power),
-            ("c", line + self.operator.shift),
-            ("weight_squared", weight),
-        ):
+        derived = _on_line(type(self), self.operator, exact(self.power, "power"))
+        for name, value in zip(("power", "c", "weight_squared"), derived, strict=True):
             object.__setattr__(self, name, value)
 
     @property
@@ -132,6 +107,27 @@ class Norm(Functional):
         weight = "" if self.power == 0 else latex(x**self.power)
         space = rf"\int_0^\infty {self.symbol}(x)^2\, {weight}\,dx"
         return rf"$\displaystyle {space} = {self._spectral_latex()}$"
+
+
+@lru_cache(maxsize=256)
+def _on_line(
+    norm: type[Norm], operator: Operator, power: sp.Expr
+) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
+    """The power, c and w², by Plancherel's (2.1) for Tf on the line Re z = (power + 1)/2."""
+    power, (lower, upper) = unsealed(power), norm.powers
+    if power.is_real is False or (power - lower).is_nonpositive or (upper - power).is_nonpositive:
+        raise ValueError(
+            f"{norm.__name__} needs {lower} < power < {upper}, not {power}: "
+            "otherwise the integral diverges for every law."
+        )
+    line, weight = (power + 1) / 2, sp.S.One
+    for factor in sp.Mul.make_args(operator.multiplier):
+        base, exponent = factor.as_base_exp()
+        slope = base.diff(z)  # each factor is linear
+        weight *= (
+            sp.expand(base.xreplace({z: line})) ** 2 + (2 * sp.pi * slope * t) ** 2
+        ) ** exponent
+    return power, line + operator.shift, weight
 
 
 def as_functional(functional: object) -> Functional:

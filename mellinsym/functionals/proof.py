@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sympy as sp
 
 from mellinsym.transforms.deadline import attempt
-from mellinsym.transforms.exact import Sealed
+from mellinsym.transforms.exact import Sealed, safely_expanded
 
 _SECONDS = 2.0
 
@@ -48,7 +48,9 @@ def _opened(expr: sp.Expr) -> sp.Expr:
 def _rewritings(difference: sp.Expr) -> Iterator[sp.Expr]:
     yield difference
     yield (difference := _in_primitives(difference))
-    yield sp.expand(sp.numer(sp.together(difference)))
+    yield safely_expanded(sp.numer(sp.together(difference)))
+    if any(node.has(sp.log) for node in difference.atoms(sp.exp)):
+        return  # the steps below would build huge powers from it, and cannot be interrupted there
     yield (combined := sp.gammasimp(difference))
     yield sp.simplify(combined)
     if difference.has(sp.hyper):
@@ -58,17 +60,21 @@ def _rewritings(difference: sp.Expr) -> Iterator[sp.Expr]:
 def _in_primitives(expr: sp.Expr) -> sp.Expr:
     """Reduce special functions to the smallest arguments that their recurrences reach."""
     expr = expr.replace(sp.besselk, _reduced_bessel).replace(sp.erfc, lambda u: 1 - sp.erf(u))
-    expr = expr.replace(sp.gamma, _reduced_gamma)
-    return sp.expand(sp.expand_log(expr, force=True, factor=True), power_exp=True, func=False)
+    arguments = [sp.expand(node.args[0]) for node in expr.atoms(sp.gamma)]
+    expr = expr.replace(sp.gamma, lambda argument: _reduced_gamma(argument, arguments))
+    return safely_expanded(sp.expand_log(expr, force=True, factor=True), power_exp=True, func=False)
 
 
-def _reduced_gamma(argument: sp.Expr) -> sp.Expr:
-    constant, rest = sp.expand(argument).as_coeff_Add()
-    steps = sp.ceiling(constant) - 1 if rest == 0 else sp.floor(constant)
+def _reduced_gamma(argument: sp.Expr, present: list[sp.Expr]) -> sp.Expr:
+    """A symbolic argument goes no lower than those `present`, which might bring in a pole."""
+    argument = sp.expand(argument)
+    if argument.is_Rational:
+        steps = sp.ceiling(argument) - 1
+    else:
+        steps = max(gap for other in (argument, *present) if (gap := argument - other).is_Integer)
     if abs(steps) > 30:
         return sp.gamma(argument)
-    start = rest + constant - steps
-    return sp.gamma(start) * sp.rf(start, steps)
+    return sp.gamma(argument - steps) * sp.rf(argument - steps, steps)
 
 
 def _reduced_bessel(order: sp.Expr, argument: sp.Expr) -> sp.Expr:

@@ -17,6 +17,7 @@ import sympy as sp
 
 from mellinsym.errors import AccuracyError
 from mellinsym.precision import Context, to_mpmath
+from mellinsym.transforms.exact import unsealed
 from mellinsym.transforms.panels import Array, elementwise, precise_rule, refine
 
 Function = Callable[[Array], Array]
@@ -71,6 +72,7 @@ class _Handover:
 def slow_tail(
     function: Function,
     start: Any,
+    scale: float,
     powers: set[sp.Expr],
     frequencies: list[float],
     mp: Context,
@@ -78,12 +80,15 @@ def slow_tail(
 ) -> Any:
     """∫ `function` from `start` to infinity.
 
-    The function is a sum of terms t**-(power + 2j), and of others that turn at `frequencies`.
+    Well beyond `scale`, the function is a sum of terms t**-(power + 2j), and of others that turn
+    at `frequencies`.
     """
-    windows, working = 5 + 2 * digits // 5, digits + 3 + digits // 4  # extrapolation loses digits
-    exponents = sorted({power - 1 + 2 * j for power in powers for j in range(windows)})
+    families = len({power % 2 for power in map(unsealed, powers)})
+    windows = 5 + (1 + families) * digits // 5
+    working = digits + 2 + windows // 2  # extrapolation loses digits
+    exponents = sorted({unsealed(power) - 1 + 2 * j for power in powers for j in range(windows)})
     sharpness = math.sqrt(working * math.log(10))  # erfc of this is negligible
-    narrow = max(0.6, float(start) / 20)
+    narrow = max(0.6, scale, float(start) / 20)
     wide = max([narrow, *(sharpness / (math.pi * turn) for turn in frequencies)])
     with mp.workdps(working + 5):
         split = _Handover(function, mp.mpf(start), narrow, mp.mpf(2 * sharpness * narrow), mp)

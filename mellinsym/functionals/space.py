@@ -4,6 +4,7 @@ Nothing here sees the density's transform. The rule table serves only as a table
 products such as f² that the frequency side never forms.
 """
 
+from functools import partial
 from typing import Any
 
 import sympy as sp
@@ -15,12 +16,13 @@ from mellinsym.transforms.charts import Chart, survey
 from mellinsym.transforms.growth import Order, order_at_lower, order_at_upper, singularities
 from mellinsym.transforms.integrals import cumulative, exact_integral
 from mellinsym.transforms.panels import precise_rule
-from mellinsym.transforms.pieces import Pieces
+from mellinsym.transforms.pieces import Pieces, cut_at_singularities
 from mellinsym.transforms.region import Region
 
 
 def square_integral(pieces: Pieces, power: sp.Expr, region: Region) -> Side:
     """∫ f² x**power dx."""
+    pieces = cut_at_singularities(pieces, region)
     first, last = pieces[0], pieces[-1]
     if first.lower == 0 and not _square_converges(order_at_lower(first, region), power, region):
         return divergent("the integrand is not integrable at 0")
@@ -41,7 +43,7 @@ def square_integral(pieces: Pieces, power: sp.Expr, region: Region) -> Side:
         )
         return mp.fsum(panel.integral for panel in panels)
 
-    return Side(exact_integral(squares, sp.S.Zero, region), quadrature)
+    return Side(region.attempt(partial(exact_integral, squares, sp.S.Zero)), quadrature)
 
 
 def _square_converges(order: Order, power: sp.Expr | int, region: Region) -> bool:
@@ -52,8 +54,8 @@ def _square_converges(order: Order, power: sp.Expr | int, region: Region) -> boo
 
 def roughness(pieces: Pieces, order: int, region: Region) -> Side | None:
     """Why the `order`-th derivative is not square-integrable across a breakpoint, if so."""
-    if order and not all(piece.is_smooth for piece in pieces):
-        return Side(reason="the kinks and jumps of the density could not be located")
+    if order and any(piece.kinks for piece in pieces):
+        return Side(reason="the kinks of the density could not be located")
     for point, singular in singularities(pieces, region).items() if order else ():
         if not _square_converges(singular._replace(power=singular.power - order), 0, region):
             kind = {Order(0): "a jump", Order(1): "a kink"}.get(singular)

@@ -114,7 +114,8 @@ class Distribution(ABC):
         finite = self.transform.strip.condition(point)
         if finite == sp.false:
             return self._boundary_moment(point)
-        return sp.Piecewise((self.transform.at(point), finite), (sp.oo, True))
+        value = self.transform.at(point)
+        return value if finite == sp.true else sp.Piecewise(*value.args, (sp.oo, True))
 
     def sample(self, size: Size, rng: Seed = None) -> NDArray[np.float64]:
         """Independent draws. `rng` is a NumPy generator or a seed for one."""

@@ -72,7 +72,8 @@ class Family(Distribution):
     def transform(self) -> MellinPair:
         names = [sp.Dummy(name, real=True) for name in self.parameters]
         generic = sp.Tuple(*(piece.expr for piece in self._declared(names)))
-        exponents = sp.Tuple(*(power.exp for power in generic.atoms(sp.Pow)))
+        powers = [node for node in generic.atoms(sp.Pow, sp.exp) if node.is_Pow or node.has(sp.log)]
+        exponents = sp.Tuple(*(power.exp for power in powers))
         values = [
             sealed(value) if exponents.has(name) else value
             for name, value in zip(names, self.parameters.values(), strict=True)

@@ -166,7 +166,7 @@ def _spectrum_integrable(setting: Setting, law: Distribution, weight_order: sp.E
     pair, c = law.transform, setting.c
     inside = pair.strip.condition(c)
     line = c if inside != sp.false else pair.strip.inside
-    if pair.envelope(line) is None and not (pair.pieces and all(p.is_smooth for p in pair.pieces)):
+    if pair.envelope(line) is None and not (pair.pieces and not any(p.kinks for p in pair.pieces)):
         raise AssumptionError(f"The decay of the transform of {law} is not known")
     if weight_order == sp.oo:
         raise AssumptionError("The weight outgrows every power")

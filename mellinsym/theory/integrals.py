@@ -16,6 +16,7 @@ from mellinsym.locking import exclusive
 from mellinsym.precision import exported, to_mpmath, working_precision
 from mellinsym.theory.extrema import maximum
 from mellinsym.theory.integrands import DELTA, THETA, Integrand, Setting, combined
+from mellinsym.transforms.anatomy import summands
 from mellinsym.transforms.compile import compile_mpmath
 from mellinsym.transforms.deadline import attempt
 from mellinsym.transforms.panels import precise_rule, refine
@@ -104,7 +105,7 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
             return setting.precise(DELTA, np.array([at]), mp)[0]
 
         at_end = function(to_mpmath(cutoff, mp))
-        if _never_falls(setting):
+        if _slope_sign(setting) == 1:
             return exported(at_end)
         width = half_width(setting.error.transform.log, float(setting.c))
         if end > 1e5 * width:
@@ -118,15 +119,23 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _never_falls(setting: Setting) -> bool:
-    """Whether w/|M φ| is visibly non-decreasing in t > 0."""
-    if setting.error.transform.expr.has(sp.Function) and not setting.error.transform.expr.has(
-        sp.exp
-    ):
-        return False
+@exclusive
+def _slope_sign(setting: Setting) -> int | None:
+    """1 if w/|M φ| visibly never falls for t > 0, -1 if it never rises, else None."""
+    term, *others = summands(setting.error.transform.expr)
+    if others or term.gammas or term.other != 1:
+        return None
     positive = sp.Dummy(positive=True)
-    slope = _real(setting.expr(DELTA).xreplace({t: positive})).diff(positive)
-    return bool(not slope.has(sp.I) and sp.factor(slope).is_nonnegative)
+    slope = sp.factor(_real(setting.expr(DELTA).xreplace({t: positive})).diff(positive))
+    return (
+        None
+        if slope.has(sp.I)
+        else 1
+        if slope.is_nonnegative
+        else -1
+        if slope.is_nonpositive
+        else None
+    )
 
 
 def _real(expr: sp.Expr) -> sp.Expr:
@@ -143,7 +152,7 @@ def closed_integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr) -> 
     if (antiderivative := _antiderivative(function)) is None:
         variable = sp.Dummy("t", real=True) if cutoff.has(t) else t
         return sp.Integral(function.xreplace({t: variable}), (variable, -cutoff, cutoff))
-    return antiderivative.xreplace({t: cutoff})
+    return _where_defined(antiderivative.xreplace({t: cutoff}), setting, integrand)
 
 
 @lru_cache(maxsize=256)
@@ -177,13 +186,15 @@ def _antiderivative(function: sp.Expr) -> sp.Expr | None:
 
 def closed_delta_sup(setting: Setting, cutoff: sp.Expr) -> sp.Expr:
     """Δ^∞ in closed form, where the supremum is at an end of the interval."""
-    function = _real(setting.expr(DELTA))
-    if _never_falls(setting):
-        return function.xreplace({t: cutoff})
-    positive = sp.Dummy(positive=True)
-    if (
-        not function.has(sp.I)
-        and sp.factor(function.xreplace({t: positive}).diff(positive)).is_nonpositive
-    ):
-        return function.xreplace({t: 0})
-    raise ValueError("Δ^∞ has no closed form here: w/|M φ| is not plainly monotone. Give numbers.")
+    if (sign := _slope_sign(setting)) is None:
+        raise ValueError(
+            "Δ^∞ has no closed form here: w/|M φ| is not plainly monotone. Give numbers."
+        )
+    value = _real(setting.expr(DELTA)).xreplace({t: cutoff if sign == 1 else 0})
+    return _where_defined(value, setting, DELTA)
+
+
+def _where_defined(value: sp.Expr, setting: Setting, integrand: Integrand) -> sp.Expr:
+    """A formula in parameters holds only while c stays inside the strips."""
+    inside = (pair.strip.condition(setting.c) for pair, _ in setting.pairs(integrand))
+    return sp.Piecewise((value, sp.And(*inside)))

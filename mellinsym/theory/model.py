@@ -16,7 +16,7 @@ from mellinsym.functionals import DensityNorm, Functional, as_functional
 from mellinsym.laws import Distribution, as_distribution
 from mellinsym.laws.distribution import Seed, Size
 from mellinsym.locking import derived_property
-from mellinsym.precision import checked_digits
+from mellinsym.precision import checked_digits, exported
 from mellinsym.theory import formulas, integrals, oracles
 from mellinsym.theory.arguments import as_cutoff, as_cutoffs, as_size
 from mellinsym.theory.assumptions import Assumptions, assumptions, signal_class
@@ -163,7 +163,7 @@ class Model(Plottable):
         2.5 times the oracle. An infinite variance is ``inf``.
         """
         if k is None:
-            k = float(self.oracle(n).cutoff) * np.linspace(0, 2.5, 201)[1:]
+            k = float(self.oracle(n).cutoff or 1) * np.linspace(0, 2.5, 201)[1:]
         cutoffs, parts = self._along(log_risk_parts, n, k)
         values = map(from_logs, (*parts, np.logaddexp.reduce(parts)))
         return Risk(self, n, cutoffs[()], *values)
@@ -218,9 +218,7 @@ class Model(Plottable):
             f"The {criterion} is infinite at every cut-off", "A1(ii)", *_FINITE_VARIANCE, *bounded
         )
         cutoff, log_risk = oracles.minimiser(self._setting, parts)
-        return oracles.Oracle(
-            criterion, n, *(from_logs(np.array(v)) for v in (np.log(cutoff), log_risk))
-        )
+        return oracles.Oracle(criterion, n, exported(cutoff), from_logs(np.array(log_risk)))
 
     @property
     def smoothness(self) -> Smoothness:
@@ -231,15 +229,17 @@ class Model(Plottable):
         """Each item of A1 and A2 and the moment conditions of Theorems 4.1 and 4.7."""
         return assumptions(self._setting, smoothness)
 
-    def rate(self, *, adaptive: bool = False) -> Rate:
+    def rate(self, *, adaptive: bool = False, smoothness: Smoothness | None = None) -> Rate:
         """The row of Table 1 (Table 2 if `adaptive`) for the two laws' derived decay.
 
-        The signal's class is taken at its supremum, as in Section 5.
+        The signal's class is `smoothness`, or else its own at the supremum, as in Section 5.
         """
         self._setting.pairs(LAMBDA)
         self._require("No rate applies", "A1(ii)", "A1(iii)", *_FINITE_VARIANCE)
         error = self.error.transform.decay(self._setting.c)
-        return rate(self.smoothness, error, a=self.functional.weight_order, adaptive=adaptive)
+        return rate(
+            smoothness or self.smoothness, error, a=self.functional.weight_order, adaptive=adaptive
+        )
 
     def _require(self, consequence: str, *names: str) -> None:
         for item in assumptions(self._setting, None, names):

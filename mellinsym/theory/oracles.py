@@ -18,6 +18,7 @@ from mellinsym.theory.integrands import DELTA, Setting
 from mellinsym.transforms.compile import compile_log, compile_mpmath
 from mellinsym.transforms.panels import Array
 from mellinsym.transforms.smoothness import Smoothness
+from mellinsym.transforms.values import number
 from mellinsym.transforms.zeros import half_width
 
 Parts = Callable[[Array], Array]
@@ -53,6 +54,8 @@ def minimiser(setting: Setting, parts: Parts) -> tuple[float, float]:
     count = int(np.clip(12 * reach / scale, 200, 4000))
     grid = np.union1d(np.linspace(0, reach, count)[1:], reach / count * np.geomspace(1e-6, 1, 40))
     risk = np.logaddexp.reduce(parts(grid))
+    if risk.argmin() == 0:  # no cut-off beats the estimate 0, whose risk is θ²
+        return 0.0, float(2 * np.log(float(number(integrals.theta(setting)))))
     brackets = [grid[[max(i - 1, 0), min(i + 1, grid.size - 1)]] for i in summits(-risk, 0.02)]
     for _ in range(4):
         grids = np.array([np.linspace(lower, upper, 17) for lower, upper in brackets])

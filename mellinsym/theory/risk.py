@@ -7,6 +7,7 @@ import numpy as np
 import sympy as sp
 
 from mellinsym.display import Plottable, html_table
+from mellinsym.errors import AccuracyError
 from mellinsym.functionals.frequency import integrand_decay
 from mellinsym.locking import exclusive
 from mellinsym.precision import exported, to_mpmath, working_precision
@@ -130,6 +131,8 @@ def _log_bias(setting: Setting, cutoffs: Array) -> Array:
         _log(number(theta)),
     )
     share = -np.expm1(np.logaddexp.reduce(between) - log_theta)
+    if share < -1e-8:
+        raise AccuracyError(f"θ_k came out above θ for {setting.signal}, so one of them is wrong.")
     if share > 1e-5 or not setting.signal.transform.closed_form:
         last = log_theta + np.log(share) if share > 0 else -np.inf
     else:

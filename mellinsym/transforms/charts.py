@@ -1,8 +1,9 @@
 """Laying quadrature panels over a piece of a function, wherever its mass lies."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -12,13 +13,17 @@ from mellinsym.errors import AccuracyError
 from mellinsym.locking import derived_property
 from mellinsym.precision import Context
 from mellinsym.transforms.compile import compile_log, compile_mpmath, precise_values
+from mellinsym.transforms.matching import summands_in_x
 from mellinsym.transforms.panels import Array, Panel, elementwise, float_rule, precise_rule, refine
-from mellinsym.transforms.pieces import Piece
+from mellinsym.transforms.pieces import Piece, monomial
 
 w = sp.Symbol("w", real=True)
+Height = Callable[[Array], Array]
+"""The logarithm of a function's size, at points w."""
 
 FLOAT_DIGITS = 16
 _REACH = 1e5
+_MAX_COMPONENTS = 24
 _SCAN = np.union1d(np.linspace(-8, 8, 129), np.linspace(-48, 48, 97)) + 0.0123
 
 
@@ -87,47 +92,98 @@ def float_panels(chart: Chart, tilt: float) -> tuple[list[Panel], float]:
 def survey(chart: Chart, tilt: float, digits: int) -> tuple[list[float], float]:
     """First edges, covering all but 10**-digits of the mass, and the log of the peak."""
     depth = digits * np.log(10) + 4
-    # The terms of a mixture are surveyed one by one, so that no narrow component is missed.
-    scale, varying = chart.piece.expr.as_independent(x, as_Add=False)
-    terms = [scale * term for term in sp.Add.make_args(varying)]
-    if len(terms) == 1 or not all(term.is_positive for term in terms):
-        terms = [chart.piece.expr]
-    found = [_survey_term(Chart(chart.piece._replace(expr=term)), tilt, depth) for term in terms]
-    return sorted({edge for edges, _ in found for edge in edges}), max(peak for _, peak in found)
+    height = _height(chart, tilt)
+    grid, heights = _scan(height, depth, f"{chart.piece.expr} times x**{tilt:g}")
+    edges = _around_summits(height, grid, heights, depth)
+    # A narrow component can hide between the points of the scan, so each is also sought alone.
+    terms = summands_in_x(chart.piece.expr)
+    components = [Chart(chart.piece._replace(expr=term)) for term in terms[:_MAX_COMPONENTS]]
+    parts = [_height(component, tilt) for component in components] if len(terms) > 1 else []
+    parts += [
+        _size(node.xreplace({x: chart.position}))
+        for node in chart.piece.expr.atoms(sp.exp)
+        if node.has(x)
+        and not monomial(node.exp)
+        and (len(terms) > 1 or node not in sp.Mul.make_args(terms[0]))
+    ]
+    wide = np.union1d(grid, _SCAN)
+    for part in parts:
+        with suppress(AccuracyError):
+            edges |= _around_summits(part, wide, part(wide), depth)
+    points = np.union1d(grid, list(edges))
+    heights = height(points)
+    if not np.isfinite(peak := float(heights.max())):
+        raise AccuracyError(f"Quadrature found no finite mass in {chart.piece.expr}.")
+    relevant = np.flatnonzero(heights > peak - depth)
+    lower, upper = points[max(relevant[0] - 1, 0)], points[min(relevant[-1] + 1, points.size - 1)]
+    for kink in chart.piece.kinks:
+        edges.update(_sign_changes(kink.xreplace({x: chart.position}), lower, upper))
+    return sorted(float(edge) for edge in {lower, upper, *edges} if lower <= edge <= upper), peak
 
 
-def _survey_term(chart: Chart, tilt: float, depth: float) -> tuple[list[float], float]:
-    def height(points: Any) -> Array:
-        return chart.log_integrand(np.asarray(points, float), tilt).real
+def _height(chart: Chart, tilt: float) -> Height:
+    return lambda points: chart.log_integrand(points, tilt).real
 
-    grid, heights = _SCAN, height(_SCAN)
+
+def _size(expr: sp.Expr) -> Height:
+    return lambda points: compile_log(expr, w)(points).real
+
+
+def _scan(height: Height, depth: float, name: str) -> tuple[Array, Array]:
+    """A grid that reaches past the mass on both sides, and the heights on it."""
+    grid = _SCAN[abs(_SCAN) < 2]
+    heights = height(grid)
+    # Outward, and only while it matters: far tails can cancel beyond any precision.
+    for side in (_SCAN[_SCAN <= -2][::-1], _SCAN[_SCAN >= 2]):
+        for further in np.array_split(side, 11):
+            found = height(further)
+            grid, heights = np.append(grid, further), np.append(heights, found)
+            if found[-1] < heights.max() - depth - 100 and found[-1] <= found[-2]:
+                break
+    grid, heights = np.sort(grid), heights[np.argsort(grid)]
     while (side := _open_side(heights, depth)) is not None:
         if abs(grid[side]) > _REACH:
             raise AccuracyError(
-                f"The integral of {chart.piece.expr} times x**{tilt:g} converges too slowly for "
-                "quadrature, or not at all. Stay further inside the strip."
+                f"The integral of {name} converges too slowly for quadrature, or not at all. "
+                "Stay further inside the strip."
             )
         further = grid[side] * np.linspace(1, 1.5, 17)[1:]
         grid, heights = np.append(grid, further), np.append(heights, height(further))
         grid, heights = np.sort(grid), heights[np.argsort(grid)]
+    return grid, heights
+
+
+def _around_summits(height: Height, grid: Array, heights: Array, depth: float) -> set[float]:
+    """Each summit, and an edge for each tripling of the distance from where it starts to fall."""
     summits = 1 + np.flatnonzero((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]))
-    highest = summits[np.argsort(-heights[summits])[:8]]
-    modes = [_zoom(height, grid[index - 1], grid[index + 1]) for index in highest]
-    if not modes:
-        raise AccuracyError(f"Quadrature found no mass in {chart.piece.expr}.")
-    peak = max(top for _, top in modes)
-    relevant = np.flatnonzero(heights > peak - depth)
-    edges = {grid[relevant[0] - 1], grid[relevant[-1] + 1]} if relevant.size else set()
-    for mode, top in modes:
-        for direction in (-1, 1) if top > peak - depth else ():
+    edges = set()
+    for index in summits[np.argsort(-heights[summits])[:8]]:
+        mode, top = _zoom(height, grid[index - 1], grid[index + 1])
+        edges.add(mode)
+        for direction in (-1, 1):
             points = mode + direction * 3.0 ** np.arange(-20, 11)
             points = points[(grid[0] < points) & (points < grid[-1])]
             drops = top - height(points)
-            # One edge for each tripling of the distance, from where the peak starts to fall.
             last = np.searchsorted(np.maximum.accumulate(drops), depth) + 1
             edges.update(points[:last][(drops[:last] > 2) | (abs(points[:last] - mode) > 2)])
-            edges.add(mode)
-    return sorted(map(float, edges)), peak
+    return edges
+
+
+def _sign_changes(expr: sp.Expr, lower: float, upper: float) -> Array:
+    """A kink between a panel's last node and its edge would go unnoticed, so kinks become edges."""
+    grid = np.linspace(lower, upper, 20_001)
+
+    def positive(points: Array) -> Array:
+        return np.cos(compile_log(expr, w)(points).imag) > 0
+
+    signs = positive(grid)
+    changes = np.flatnonzero(signs[:-1] != signs[1:])
+    left, right = grid[changes], grid[changes + 1]
+    for _ in range(48):
+        middle = (left + right) / 2
+        same = positive(middle) == signs[changes]
+        left, right = np.where(same, middle, left), np.where(same, right, middle)
+    return left
 
 
 def _open_side(heights: Array, depth: float) -> int | None:
@@ -138,7 +194,7 @@ def _open_side(heights: Array, depth: float) -> int | None:
     return None
 
 
-def _zoom(height: Any, lower: float, upper: float) -> tuple[float, float]:
+def _zoom(height: Height, lower: float, upper: float) -> tuple[float, float]:
     while True:
         points = np.linspace(lower, upper, 9)
         heights = height(points)

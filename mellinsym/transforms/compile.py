@@ -50,8 +50,17 @@ class _Printer(MpmathPrinter):
     def _print_beta(self, node: sp.beta) -> str:
         return self._print(node.rewrite(sp.gamma))
 
+    def _print_log(self, node: sp.log) -> str:
+        if _is_one_plus(node.args[0]):
+            return f"log1p({self._print(node.args[0] - 1)})"
+        return f"log({self._print(node.args[0])})"
+
     def _print_polygamma(self, node: sp.polygamma) -> str:
         return "psi({}, {})".format(*map(self._print, node.args))
+
+
+def _is_one_plus(expr: sp.Expr) -> bool:
+    return bool(expr.is_Add and sp.S.One in expr.args)
 
 
 def _guarded_exp(mp: Context, argument: Any) -> Any:
@@ -206,6 +215,8 @@ class _LogForm:
             return self.log(whole)
         if expr.is_Add:
             return self.call(logspace.log_sum, *map(self.log, expr.args))
+        if isinstance(expr, sp.log) and _is_one_plus(expr.args[0]):
+            return self.call(logspace.log_log1p, self.log(expr.args[0] - 1), self.value(expr))
         if isinstance(expr, sp.log):
             exact = expr.args[0] == self.symbol
             return self.call(np.log if exact else logspace.log_if_large, self.value(expr))

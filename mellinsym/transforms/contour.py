@@ -65,7 +65,7 @@ def _gaussian(term: Summand, u: Expr, line: Line) -> Expr:
     for order in range(1, polynomial.degree() if polynomial else 0):
         moments.append(mean * moments[order] - order * moments[order - 1] / (2 * q))
     average = sp.Add(*(weight * moments[order] for (order,), weight in polynomial.terms()))
-    total = average * sp.exp(-sp.factor(log_u**2 / (4 * q))) / (2 * sp.sqrt(sp.pi * q))
+    total = average * sp.exp(-(log_u**2) / (4 * q)) / (2 * sp.sqrt(sp.pi * q))
     for pole, weight in fractions.items():
         side = 1 if line.is_right_of(pole) else -1
         tail = sp.erfc(sp.expand(side * sp.sqrt(q) * (mean - pole))) / 2
@@ -158,4 +158,6 @@ def _pair(first: _Special, second: _Special) -> Expr:
     if first.function is sp.Pow:  # Cauchy's beta integral
         a, b = -first.parameter, -second.parameter
         return gamma(a + b - 1) / (gamma(a) * gamma(b)) * gap ** (1 - a - b)
-    raise Unsolved
+    upper = first.function is sp.uppergamma
+    limit = (sp.Max if upper else sp.Min)(first.parameter, second.parameter)
+    return 2**-gap * first.function(gap, 2 * limit)

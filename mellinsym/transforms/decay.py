@@ -5,6 +5,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from mellinsym.abc import z
+from mellinsym.errors import AccuracyError
 from mellinsym.transforms.anatomy import Summand, collected, linear, summands
 from mellinsym.transforms.growth import singularities
 from mellinsym.transforms.pieces import Pieces
@@ -59,9 +60,12 @@ def envelope_of_formula(expr: sp.Expr, c: sp.Expr, region: Region) -> Envelope |
 
 def envelope_of_function(pieces: Pieces, region: Region) -> Envelope | None:
     """A singularity |x - b|**a makes the transform decay like |t|**-(a + 1)."""
-    if not all(piece.is_smooth for piece in pieces):
+    if any(piece.kinks for piece in pieces):
         return None
-    powers = [order.power for order in singularities(pieces, region).values()]
+    try:
+        powers = [order.power for order in singularities(pieces, region).values()]
+    except AccuracyError:
+        return None
     finite = [power for power in powers if power != sp.oo]
     return Envelope(power=sp.Min(*finite) + 1) if finite else None
 

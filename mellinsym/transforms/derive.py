@@ -1,7 +1,7 @@
 """From a function as typed to its Mellin pair: by the rules, by SymPy, or by quadrature."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy as sp
@@ -15,9 +15,16 @@ from mellinsym.transforms.charts import Chart, float_panels
 from mellinsym.transforms.exact import exact, unsealed
 from mellinsym.transforms.growth import absolute_strip, order_at_lower, order_at_upper
 from mellinsym.transforms.integrator import transform_by_sympy
-from mellinsym.transforms.matching import Match, transform_by_rules
+from mellinsym.transforms.matching import transform_by_rules
 from mellinsym.transforms.pair import MellinPair
-from mellinsym.transforms.pieces import Piece, Pieces, cut_at_poles, joined, split
+from mellinsym.transforms.pieces import (
+    Piece,
+    Pieces,
+    branch_bases,
+    cut_at_singularities,
+    joined,
+    split,
+)
 from mellinsym.transforms.quadrature import MellinIntegral
 from mellinsym.transforms.region import Region, StandIns
 from mellinsym.transforms.strip import PLANE, Strip
@@ -68,7 +75,9 @@ def _derive(typed: Pieces, conditions: tuple[sp.Basic, ...]) -> MellinPair:
         return MellinPair(sp.S.Zero, PLANE, (), ("the function is zero",))
     for piece in pieces:
         _require_real(piece, region)
-    expr, strip, derivation = by_rules(pieces, region) or _without_rules(pieces, region)
+    expr, strip, derivation = region.attempt(partial(_by_rules, pieces)) or _without_rules(
+        pieces, region
+    )
     if not region.assume(strip.upper - strip.lower):
         raise _no_strip(pieces, strip)
     assumed = [symbol > 0 for symbol in positive] + [
@@ -83,16 +92,13 @@ def _derive(typed: Pieces, conditions: tuple[sp.Basic, ...]) -> MellinPair:
     )
 
 
-def by_rules(pieces: Pieces, region: Region) -> tuple[sp.Expr, Strip, tuple[str, ...]] | None:
+def _by_rules(pieces: Pieces, region: Region) -> tuple[sp.Expr, Strip, tuple[str, ...]] | None:
     """The transform, its strip (which may be empty) and the rules used; None if they fail."""
-    found: list[list[Match]] = []
-    for attempt_region in (region.copy(), region) if _has_parameters(pieces) else (region,):
-        # With parameters, try on a copy first: a failure must leave no assumption behind.
-        found = []
-        for piece in pieces:
-            if (matches := transform_by_rules(piece, attempt_region)) is None:
-                return None
-            found.append(matches)
+    found = []
+    for piece in pieces:
+        if (matches := transform_by_rules(piece, region)) is None:
+            return None
+        found.append(matches)
     matches = [match for part in found for match in part]
     lower = _edge([match.strip for match in found[0]], pieces[0], region, 0)
     upper = _edge([match.strip for match in found[-1]], pieces[-1], region, 1)
@@ -121,7 +127,7 @@ def _edge(strips: list[Strip], piece: Piece, region: Region, side: int) -> sp.Ex
 
 
 def _without_rules(pieces: Pieces, region: Region) -> tuple[sp.Expr, Strip, tuple[str, ...]]:
-    parts = tuple(part for piece in pieces for part in cut_at_poles(piece, region))
+    parts = cut_at_singularities(pieces, region, poles=True)
     for piece in parts:
         _require_integrable_ends(piece, region)
     try:
@@ -140,15 +146,12 @@ def _without_rules(pieces: Pieces, region: Region) -> tuple[sp.Expr, Strip, tupl
 
 
 def _require_real(piece: Piece, region: Region) -> None:
-    bases = [power.base for power in piece.expr.atoms(sp.Pow) if not power.exp.is_integer]
-    bases += [logarithm.args[0] for logarithm in piece.expr.atoms(sp.log)]
-    doubtful = [base for base in bases if base != abc.x and not base.is_nonnegative]
     if piece.upper == sp.oo:
         points = [piece.lower + sp.Rational(7, 5) * 30**step for step in map(sp.S, range(-3, 4))]
     else:
         shares = map(sp.Rational, ("1/1001", "9/19", "1000/1001"))
         points = [piece.lower + (piece.upper - piece.lower) * share for share in shares]
-    for base in doubtful:
+    for base in (base for base in branch_bases(piece.expr) if not base.is_nonnegative):
         if not base.has(abc.x) and region.assume(base):
             continue
         for point in points:

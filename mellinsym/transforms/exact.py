@@ -1,6 +1,7 @@
 """Users' numbers and expressions as exact SymPy objects."""
 
 import numbers
+import operator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -9,6 +10,15 @@ import sympy as sp
 
 _SIMPLE_DENOMINATOR = 10_000
 _SAFE_DENOMINATOR = 100
+_WITH_ORDER = (
+    sp.besseli,
+    sp.besselj,
+    sp.besselk,
+    sp.bessely,
+    sp.uppergamma,
+    sp.lowergamma,
+    sp.expint,
+)
 
 
 class Sealed(sp.Function):
@@ -49,7 +59,17 @@ def sealed(expr: sp.Expr) -> sp.Expr:
 
 def unsealed(expr: sp.Expr) -> sp.Expr:
     """The inverse of `sealed`, for an expression that has no such exponent."""
-    return expr.xreplace({node: node.args[0] for node in expr.atoms(Sealed)})
+    return expr.xreplace({node: node.args[0] for node in expr.atoms(Sealed)}) if expr.args else expr
+
+
+def safely_expanded(expr: sp.Expr, **hints: bool) -> sp.Expr:
+    """``sympy.expand``, unless that would turn exp(r·log q) into a power that needs sealing."""
+    for node in expr.atoms(sp.exp):
+        terms = sp.Add.make_args(sp.expand(node.exp)) if node.exp.has(sp.log) else ()
+        for fraction, rest in (term.as_coeff_Mul() for term in terms):
+            if isinstance(rest, sp.log) and fraction.is_Rational and sealed(fraction) != fraction:
+                return expr
+    return sp.expand(expr, **hints)
 
 
 def exact(value: object, name: str = "the value") -> sp.Expr:
@@ -60,6 +80,10 @@ def exact(value: object, name: str = "the value") -> sp.Expr:
     >>> exact(0.1), exact(2 / 3), exact(127.74), exact(1e-30)
     (1/10, 2/3, 6387/50, 1/1000000000000000000000000000000)
     """
+    if type(value) is int:
+        return sp.Integer(value)
+    if isinstance(value, sp.Rational):
+        return value
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, numbers.Rational):
         # NumPy's float32 prints the digits that were meant; its binary value has more.
         value = value if hasattr(value, "_mpf_") else float(str(value))
@@ -73,33 +97,25 @@ def exact(value: object, name: str = "the value") -> sp.Expr:
         raise ValueError(f"{name} must be a number, not nan.")
     if not expr.args:
         return _fraction(expr) if expr.is_Float else expr
-    return _without_floats(expr, exponent=False)
+    return _without_floats(expr)
 
 
-def _without_floats(expr: sp.Basic, exponent: bool) -> sp.Basic:
+def _without_floats(expr: sp.Basic, safe: int | None = None) -> sp.Basic:
+    """Floats as fractions, which are sealed if their denominator is above `safe`."""
     if expr.is_Number:
         number = _fraction(expr) if expr.is_Float else expr
-        return sealed(number) if exponent else number
+        return sealed(number) if safe and number.is_Rational and number.q > safe else number
     if not expr.args or isinstance(expr, Sealed):
         return expr
-    marks = [exponent and (expr.is_Add or expr.is_Mul)] * len(expr.args)
+    limits = [safe if expr.is_Add or expr.is_Mul or expr.is_Pow else None] * len(expr.args)
     if expr.is_Pow:
-        marks[1] = True
-    elif (
-        isinstance(expr, sp.Function)
-        and len(expr.args) == 2
-        and not isinstance(expr, sp.Piecewise | sp.Heaviside)
-    ):
-        marks[0] = True  # the order of a Bessel or incomplete gamma function
-    elif isinstance(expr, sp.exp):
-        marks[0] = expr.exp.has(sp.log) and expr.exp.has(sp.Abs, sp.Min, sp.Max)  # powers to be
-    args = tuple(map(_without_floats, expr.args, marks))
-    # Floats compare equal to fractions in old SymPy, so compare identities.
-    return (
-        expr
-        if all(new is old for new, old in zip(args, expr.args, strict=True))
-        else expr.func(*args)
-    )
+        limits[1] = _SAFE_DENOMINATOR
+    elif isinstance(expr, sp.exp) and expr.exp.has(sp.log):
+        limits[0] = _SAFE_DENOMINATOR**2  # SymPy turns these into powers; they may hold a σ²
+    elif isinstance(expr, _WITH_ORDER):
+        limits[0] = _SAFE_DENOMINATOR
+    args = tuple(map(_without_floats, expr.args, limits))
+    return expr if all(map(operator.is_, args, expr.args)) else expr.func(*args)
 
 
 def _fraction(number: sp.Float) -> sp.Rational:

@@ -10,8 +10,8 @@ import sympy as sp
 from mellinsym.abc import x
 from mellinsym.errors import AccuracyError
 from mellinsym.precision import working_precision
-from mellinsym.transforms.compile import precise_value
-from mellinsym.transforms.pieces import Piece, Pieces, with_gaps
+from mellinsym.transforms.compile import compile_log, precise_value
+from mellinsym.transforms.pieces import Piece, Pieces, branch_bases, cut_at_singularities, with_gaps
 from mellinsym.transforms.region import Region
 from mellinsym.transforms.strip import Strip, larger
 
@@ -51,7 +51,8 @@ def absolute_strip(pieces: Pieces, region: Region) -> Strip:
 def oscillates(expr: sp.Expr) -> bool:
     """Whether the function contains a wave, so that integrals may converge conditionally."""
     waves = (*_WAVES, sp.sinc, sp.Si, sp.Ci, sp.fresnels, sp.fresnelc)
-    return any(node.has(x) for node in expr.atoms(*waves))
+    airy = (node for node in expr.atoms(sp.airyai, sp.airybi) if not node.args[0].is_positive)
+    return any(node.has(x) for node in (*expr.atoms(*waves), *airy))
 
 
 def singularities(pieces: Pieces, region: Region) -> dict[sp.Expr, Order]:
@@ -59,8 +60,10 @@ def singularities(pieces: Pieces, region: Region) -> dict[sp.Expr, Order]:
 
     A jump has power 0, a kink 1, and 1/√(b - x) has -1/2.
     """
-    orders = {}
-    for left, right in pairwise(with_gaps(pieces)):
+    orders, parts = {}, cut_at_singularities(pieces, region)
+    for part in parts:
+        _require_no_hidden_root(part.at_point(region))
+    for left, right in pairwise(with_gaps(parts)):
         if left.expr == 0:
             orders[left.upper] = order_at_lower(right, region)
         elif right.expr == 0:
@@ -68,6 +71,20 @@ def singularities(pieces: Pieces, region: Region) -> dict[sp.Expr, Order]:
         else:
             orders[left.upper] = _first_mismatch(left, right, region)
     return orders
+
+
+def _require_no_hidden_root(piece: Piece) -> None:
+    """A zero under a root that could not be solved for shows as a deep dip."""
+    for base in (base for base in branch_bases(piece.expr) if base.has(x)):
+        lower, upper = float(piece.lower), float(piece.upper)
+        points = (
+            np.linspace(lower, upper, 2001)
+            if upper < np.inf
+            else lower + np.geomspace(1e-3, 1e2, 4001)
+        )
+        logs = compile_log(base, x)(points[1:-1]).real.clip(-1e300)
+        if (logs[:-2] - 2 * logs[1:-1] + logs[2:] > 0.7)[1:-1].any():
+            raise AccuracyError(f"{base} seems to vanish at points that could not be located.")
 
 
 def _first_mismatch(left: Piece, right: Piece, region: Region) -> Order:
@@ -115,6 +132,8 @@ def _order(expr: sp.Expr, region: Region) -> Order:
         return Order(sp.S.Zero, sp.S.One)
     if expr.func in _WAVES and inner.power.is_negative:
         return Order(-inner.power * _WAVES[expr.func])
+    if inner.power.is_negative and oscillates(expr):
+        raise _unknown(expr)
     orders = [p for p in expr.args[:-1] if isinstance(p, sp.Expr) and not p.has(x)]
     bases = [sign * order * inner.power for order in orders for sign in (1, -1)]
     return _measured(expr, region, bases)

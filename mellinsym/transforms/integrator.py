@@ -16,7 +16,7 @@ from mellinsym.transforms.region import Region
 from mellinsym.transforms.strip import Strip
 
 SECONDS = 1.4
-_CHECK_SECONDS = 5.0
+_CHECK_SECONDS = 15.0
 _AGREEMENT = 1e-9
 
 
@@ -56,7 +56,7 @@ def _hopeless(piece: Piece) -> bool:
     inner = [node.exp for node in piece.expr.atoms(sp.exp)]
     inner += [node.base for node in piece.expr.atoms(sp.Pow) if not node.exp.is_integer]
     nested = (node for part in inner for node in part.atoms(sp.exp, sp.log))
-    return not piece.is_smooth or any(node.has(x) for node in nested)
+    return bool(piece.kinks) or any(node.has(x) for node in nested)
 
 
 def _ask_sympy(pieces: Pieces) -> tuple[sp.Expr, Strip, sp.Basic] | None:

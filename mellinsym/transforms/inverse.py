@@ -87,6 +87,8 @@ def invert(expr: sp.Expr, strip: Strip, conditions: tuple[sp.Basic, ...] = ()) -
 
 
 def _neat(expr: sp.Expr) -> sp.Expr:
+    if any(node.has(sp.log) for node in expr.atoms(sp.exp)):
+        return expr  # rewriting a Gaussian in log x makes SymPy build huge powers
     expanded = sp.expand(sp.expand_log(expr, force=True), power_exp=False, multinomial=False)
     return min(expr, sp.powsimp(sp.factor_terms(expanded)), key=sp.count_ops)
 

@@ -44,7 +44,7 @@ def log_sum(*logs: Array) -> Array:
         np.add, (np.where(log.real == -np.inf, 0, np.exp(log - largest)) for log in logs)
     )
     lost = (abs(total) * _CANCELLATION < 1) & (largest != -np.inf)
-    return _unless(lost, largest + np.log(total + 0j))
+    return _unless(lost, np.add(largest, np.log(total), dtype=complex))
 
 
 def principal(log: Array) -> Array:
@@ -55,6 +55,13 @@ def principal(log: Array) -> Array:
 def log_if_large(values: Array) -> Array:
     """The logarithm of values that have only absolute accuracy, such as log u near u = 1."""
     return _unless(abs(values) * _CANCELLATION < 1, np.log(values))
+
+
+def log_log1p(log: Array, plain: Array) -> Array:
+    """log(log(1 + u)), from log u and from log(1 + u) as computed without care for small u."""
+    u = np.exp(log)
+    series = log + np.log(1 - u * (1 / 2 - u * (1 / 3 - u * (1 / 4 - u / 5))))
+    return np.where(abs(u) < 2 / _CANCELLATION, series, log_if_large(plain))
 
 
 def _log_gamma(argument: Array) -> Array:
@@ -90,6 +97,8 @@ LOGARITHMS: dict[type, Callable[..., Array]] = {
     sp.erf: lambda u: np.log(special.erf(u)),
     sp.atan: lambda u: np.log(np.arctan(u)),
     sp.Abs: lambda u: np.log(abs(u) + 0j),
+    sp.fresnels: _real(lambda u: special.fresnel(u)[0]),
+    sp.fresnelc: _real(lambda u: special.fresnel(u)[1]),
     sp.besselj: _real(special.jv),
     sp.bessely: _real(special.yv),
     sp.besselk: lambda order, u: _real(special.kve)(order, u) - u,

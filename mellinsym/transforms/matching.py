@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import permutations
+from functools import partial
+from itertools import chain, permutations
 from math import prod
 from typing import NamedTuple
 
@@ -34,30 +35,36 @@ def transform_by_rules(piece: Piece, region: Region) -> list[Match] | None:
 
 
 def _search(piece: Piece, region: Region, depth: int) -> list[Match] | None:
-    term = read_term(piece, region) if not piece.expr.is_Add else None
-    if term and (matches := _with_logs(term, piece, region, last_resort=False)):
-        return matches
-    for rewritten in _rewritings(piece.expr) if depth else ():
-        found: list[Match] = []
-        for summand in sp.Add.make_args(rewritten):
-            part = _search(piece._replace(expr=summand), region, depth - 1)
-            if part is None:
-                break
-            found += part
-        else:
-            return found
-    term = term or (read_term(piece, region) if piece.expr.is_Add else None)
-    return _with_logs(term, piece, region, last_resort=True) if term else None
+    routes = chain(
+        [partial(_as_product, piece, False)] if not piece.expr.is_Add else [],
+        (partial(_as_sum, piece._replace(expr=e), depth) for e in _rewritings(piece.expr) if depth),
+        [partial(_as_product, piece, True)],
+    )
+    return next(filter(None, map(region.attempt, routes)), None)
 
 
-def _summands(expr: sp.Expr) -> list[sp.Expr]:
+def _as_product(piece: Piece, last_resort: bool, region: Region) -> list[Match] | None:
+    term = read_term(piece, region)
+    return _with_logs(term, piece, region, last_resort) if term else None
+
+
+def _as_sum(piece: Piece, depth: int, region: Region) -> list[Match] | None:
+    found: list[Match] = []
+    for summand in sp.Add.make_args(piece.expr):
+        if (part := _search(piece._replace(expr=summand), region, depth - 1)) is None:
+            return None
+        found += part
+    return found
+
+
+def summands_in_x(expr: sp.Expr) -> list[sp.Expr]:
     """Multiply out sums, but not those in denominators or in the arguments of functions."""
     if expr.is_Add and expr.has(x):
-        return [summand for part in expr.args for summand in _summands(part)]
+        return [summand for part in expr.args for summand in summands_in_x(part)]
     if expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp < _MAX_TERMS:
-        factors = [_summands(expr.base)] * int(expr.exp)
+        factors = [summands_in_x(expr.base)] * int(expr.exp)
     elif expr.is_Mul:
-        factors = [_summands(factor) for factor in expr.args]
+        factors = [summands_in_x(factor) for factor in expr.args]
     else:
         return [expr]
     if prod(map(len, factors)) == 1:
@@ -71,7 +78,7 @@ def _summands(expr: sp.Expr) -> list[sp.Expr]:
 
 
 def _multiplied_out(expr: sp.Expr) -> sp.Expr:
-    return sp.Add(*_summands(expr))
+    return sp.Add(*summands_in_x(expr))
 
 
 def _partial_fractions(expr: sp.Expr) -> sp.Expr:
@@ -101,6 +108,8 @@ def _split_logarithms(expr: sp.Expr) -> sp.Expr:
         fixed, varying = argument.as_independent(x, as_Add=True)
         if varying != 0 and fixed.is_positive:
             return sp.log(fixed) + sp.log(1 + varying / fixed)
+        if fixed.is_negative and varying.is_positive:
+            return sp.expand_log(sp.log(varying)) + sp.log(1 + fixed / varying)
         return sp.expand_log(sp.log(argument))
 
     return _multiplied_out(expr.replace(sp.log, split)) if expr.has(sp.log) else expr

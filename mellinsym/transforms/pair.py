@@ -19,7 +19,7 @@ from mellinsym.transforms.decay import Envelope, envelope_of_formula, envelope_o
 from mellinsym.transforms.exact import exact, sealed
 from mellinsym.transforms.inverse import Inverse, invert
 from mellinsym.transforms.pieces import Pieces, joined
-from mellinsym.transforms.quadrature import MellinIntegral
+from mellinsym.transforms.quadrature import GUARD_DIGITS, MellinIntegral
 from mellinsym.transforms.region import Region, StandIns
 from mellinsym.transforms.smoothness import Smoothness
 from mellinsym.transforms.strip import PLANE, Strip
@@ -98,16 +98,16 @@ class MellinPair(Plottable):
     def at(self, point: Any) -> sp.Expr:
         """M at one point of the strip: exact where a closed form allows, else to 30 digits."""
         point = sealed(exact(point, "z"))
-        self._line(sp.re(point) if point.has(sp.I) else point)
+        line = self._line(sp.re(point) if point.has(sp.I) else point)
         value = value_at(self.expr, point, Region.of(self.conditions, {}))
-        if value is not None and (self.closed_form or value.free_symbols):
-            return value
         if self.free_symbols or point.free_symbols:
-            return sp.Limit(self.expr, z, point)
-        with working_precision(30) as mp:
-            return sp.Expr._from_mpmath(
-                precise_value(self.expr, z, to_mpmath(point, mp), mp), mp.prec
-            )
+            known = sp.Limit(self.expr, z, point) if value is None else value
+            return sp.Piecewise((known, self.strip.condition(line)))
+        if value is not None and self.closed_form:
+            return value
+        with working_precision(30 + GUARD_DIGITS) as mp:
+            value = precise_value(self.expr, z, to_mpmath(point, mp), mp)
+            return sp.Expr._from_mpmath(value, mp.prec).evalf(30)
 
     def along(self, c: object) -> sp.Expr:
         """The paper's M_c: the transform at z = c + 2πit, as an expression in ``abc.t``."""
@@ -123,8 +123,8 @@ class MellinPair(Plottable):
         envelope = self.envelope(c)
         if envelope is None:
             raise AssumptionError(
-                f"The decay of {self.expr} could not be derived. Give the smoothness yourself, "
-                "as OrdinarySmooth or SuperSmooth."
+                f"The decay of {self.expr} could not be derived. State it yourself, as "
+                "OrdinarySmooth or SuperSmooth: to rate(), or as smoothness= for a signal."
             )
         if envelope[:2] == (0, 0) and envelope.power.is_negative:
             raise AssumptionError(f"{self.expr} grows along Re z = {c}; it does not decay.")

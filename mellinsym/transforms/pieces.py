@@ -12,7 +12,7 @@ from mellinsym.transforms.deadline import attempt
 from mellinsym.transforms.region import Region
 
 _SWITCHES = (Relational, sp.Heaviside, sp.sign, sp.Min, sp.Max, sp.Abs)
-_STEPS = (sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.Piecewise)
+_JUMPS = (sp.Piecewise, sp.Heaviside, sp.sign, sp.floor, sp.ceiling, sp.frac, sp.Mod)
 _SOLVER_SECONDS = 1.0
 _MAX_FACTORED = 40
 
@@ -32,9 +32,13 @@ class Piece(NamedTuple):
         return (10 * self.lower + 9 * self.upper) / 19
 
     @property
-    def is_smooth(self) -> bool:
-        """False if a kink or jump remains whose position could not be solved for."""
-        return not any(node.has(x) for node in self.expr.atoms(*_SWITCHES, *_STEPS))
+    def kinks(self) -> list[sp.Expr]:
+        """Functions that vanish at the kinks whose positions could not be solved for."""
+        nodes = self.expr.atoms(sp.Abs, sp.Min, sp.Max)
+        found = [difference for node in nodes if node.has(x) for difference in _differences(node)]
+        # Under a root, a wave may touch zero again and again; its slope changes sign there.
+        endless = branch_bases(self.expr) if self.upper == sp.oo else ()
+        return found + [base.diff(x) for base in endless if base.has(sp.sin, sp.cos)]
 
     def mapped(self, function: Callable[[sp.Expr], sp.Expr]) -> "Piece":
         """The piece with `function` applied to its expression and its ends."""
@@ -59,10 +63,10 @@ def split(pieces: Iterable[Piece], region: Region) -> Pieces:
     (Piece(expr=x, lower=0, upper=1), Piece(expr=2 - x, lower=1, upper=2))
     """
     merged: list[Piece] = []
-    for piece in (part for whole in pieces for part in _resolved(whole, region)):
+    for piece in (part for whole in pieces for part in _resolved(_explicit(whole), region)):
         if merged and (merged[-1].expr, merged[-1].upper) == (piece.expr, piece.lower):
             merged[-1] = merged[-1]._replace(upper=piece.upper)
-        elif piece.expr not in (0, sp.nan):  # nan is where a Piecewise has no branch
+        elif piece.expr != 0:
             merged.append(piece)
     return tuple(merged)
 
@@ -91,14 +95,25 @@ def with_gaps(pieces: Pieces) -> Pieces:
     return (*tiles, Piece(sp.S.Zero, reached)) if reached != sp.oo else tuple(tiles)
 
 
-def cut_at_poles(piece: Piece, region: Region) -> Pieces:
-    """The piece, divided wherever one of its denominators vanishes."""
-    bases = [p.base for p in piece.expr.atoms(sp.Pow) if p.exp.is_negative and p.base.has(x)]
-    roots: set[sp.Expr] = set()
-    for base in bases if not piece.expr.free_symbols - {x} else ():
-        roots.update(_roots(sp.sign(base, evaluate=False), piece, region) or ())
-    edges = [piece.lower, *sorted(roots), piece.upper]
-    return tuple(Piece(piece.expr, lower, upper) for lower, upper in pairwise(edges))
+def branch_bases(expr: sp.Expr) -> list[sp.Expr]:
+    """The functions under roots and logarithms, where a zero would be a singularity."""
+    bases = [power.base for power in expr.atoms(sp.Pow) if not power.exp.is_integer]
+    bases += [logarithm.args[0] for logarithm in expr.atoms(sp.log)]
+    return [base for base in bases if not base.is_positive]
+
+
+def cut_at_singularities(pieces: Pieces, region: Region, *, poles: bool = False) -> Pieces:
+    """The pieces, divided at their branch points, and with `poles` also at those."""
+    parts = []
+    for piece in pieces:
+        bases = branch_bases(piece.expr)
+        bases += [p.base for p in piece.expr.atoms(sp.Pow) if poles and p.exp.is_negative]
+        roots: set[sp.Expr] = set()
+        for base in (base for base in bases if base.free_symbols == {x}):
+            roots.update(_roots(sp.sign(base, evaluate=False), piece, region) or ())
+        edges = [piece.lower, *sorted(roots), piece.upper]
+        parts += [Piece(piece.expr, lower, upper) for lower, upper in pairwise(edges)]
+    return tuple(parts)
 
 
 def monomial(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
@@ -134,6 +149,24 @@ def factored(expr: sp.Expr) -> sp.Expr:
     return sp.factor(sp.together(expr))
 
 
+def _explicit(piece: Piece) -> Piece:
+    """Spell out what hides a switch: missing branches, sets, and roots of squares."""
+
+    def rewritten(node: sp.Basic) -> sp.Basic:
+        if isinstance(node, sp.Piecewise) and node.args[-1].cond != sp.true:
+            return sp.Piecewise(*node.args, (0, True))
+        if isinstance(node, sp.Contains):
+            return node.args[1].as_relational(node.args[0])
+        if node.is_Pow and node.base.is_Add and len(node.base.args) > 2 and not node.exp.is_integer:
+            powers = [factor.as_base_exp() for factor in sp.Mul.make_args(factored(node.base))]
+            squares = sp.Mul(*(base ** (power // 2) for base, power in powers if power.is_even))
+            rest = sp.Mul(*(base**power for base, power in powers if not power.is_even))
+            return abs(squares) ** (2 * node.exp) * rest**node.exp if squares.has(x) else node
+        return node
+
+    return piece._replace(expr=piece.expr.replace(lambda node: bool(node.args), rewritten))
+
+
 def _resolved(piece: Piece, region: Region) -> list[Piece]:
     for switch in _innermost_switches(piece.expr):
         roots = _roots(switch, piece, region)
@@ -147,6 +180,11 @@ def _resolved(piece: Piece, region: Region) -> list[Piece]:
                 Piece(piece.expr.xreplace({switch: branch}), lower, upper), region
             )
         return parts
+    for jump in (node for node in piece.expr.atoms(*_JUMPS) if node.has(x)):
+        raise ValueError(
+            f"The jumps of {jump} could not be located, and quadrature would miss them. "
+            "Write the function as a Piecewise with explicit breakpoints."
+        )
     return [piece]
 
 
@@ -162,15 +200,18 @@ def _innermost_switches(expr: sp.Expr) -> Iterator[sp.Basic]:
                 yield node
 
 
+def _differences(switch: sp.Basic) -> list[sp.Expr]:
+    """Functions whose signs decide the branch of `switch`."""
+    if isinstance(switch, Relational | sp.Min | sp.Max):
+        return [first - second for first, second in combinations(switch.args, 2)]
+    return [switch.args[0]]
+
+
 def _roots(switch: sp.Basic, piece: Piece, region: Region) -> list[sp.Expr] | None:
     """The points inside the piece at which `switch` may change branch, if they can be found."""
-    if isinstance(switch, Relational | sp.Min | sp.Max):
-        differences = [first - second for first, second in combinations(switch.args, 2)]
-    else:
-        differences = [switch.args[0]]
     roots: list[sp.Expr] = []
-    for difference in differences:
-        candidates = _sign_changes(difference)
+    for difference in _differences(switch):
+        candidates = _sign_changes(difference, piece)
         if candidates is None:
             return None
         for root in candidates:
@@ -180,7 +221,7 @@ def _roots(switch: sp.Basic, piece: Piece, region: Region) -> list[sp.Expr] | No
     return roots
 
 
-def _sign_changes(expr: sp.Expr) -> list[sp.Expr] | None:
+def _sign_changes(expr: sp.Expr, piece: Piece) -> list[sp.Expr] | None:
     if monomial(expr) or expr.is_positive or expr.is_negative or expr.has(sp.oo, -sp.oo):
         return []
     fixed, varying = expr.as_independent(x, as_Add=True)
@@ -189,13 +230,15 @@ def _sign_changes(expr: sp.Expr) -> list[sp.Expr] | None:
         return [] if ratio.is_nonpositive else [ratio ** (1 / term[1])]
     scale, inner = varying.as_independent(x, as_Add=False)
     if isinstance(inner, sp.log):
-        return _sign_changes(inner.args[0] - sp.exp(-fixed / scale))
+        return _sign_changes(inner.args[0] - sp.exp(-fixed / scale), piece)
     if fixed == 0 and inner.is_Pow and not inner.exp.has(x):
-        return _sign_changes(inner.base)
+        return _sign_changes(inner.base, piece)
     if (product := factored(expr).as_independent(x, as_Add=False)[1]).is_Mul:
-        parts = [_sign_changes(factor) for factor in product.args]
+        parts = [_sign_changes(factor, piece) for factor in product.args]
         return None if None in parts else [root for part in parts for root in part or ()]
-    solutions = attempt(_SOLVER_SECONDS, lambda: sp.solveset(expr, x, sp.Interval.open(0, sp.oo)))
+    bounded = piece.upper.is_number and piece.upper != sp.oo
+    domain = sp.Interval.open(0, piece.upper if bounded else sp.oo)
+    solutions = attempt(_SOLVER_SECONDS, lambda: sp.solveset(expr, x, domain))
     return list(solutions) if isinstance(solutions, sp.FiniteSet | type(sp.EmptySet)) else None
 
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -14,11 +14,20 @@ from mellinsym.errors import AccuracyError
 from mellinsym.precision import Context, to_mpmath, working_precision
 from mellinsym.transforms.charts import Chart, float_panels, survey
 from mellinsym.transforms.compile import SelfEvaluating
-from mellinsym.transforms.panels import Array, Panel, float_rule, panel, precise_rule, refine
+from mellinsym.transforms.panels import (
+    Array,
+    Panel,
+    elementwise,
+    float_rule,
+    panel,
+    precise_rule,
+    refine,
+)
 from mellinsym.transforms.pieces import Piece, Pieces, joined
 
 # Float64 sums are good to 1e-15 of ∫|integrand|, so this much cancellation leaves ten digits.
 _SMALLEST_FLOAT_VALUE = 1e-5
+GUARD_DIGITS = 5
 _RESCUE_DIGITS = 40
 _MAX_RESCUED_POINTS = 16
 _MAX_NODES = 1_000_000
@@ -55,7 +64,7 @@ class MellinIntegral(SelfEvaluating):
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
         if self.free_symbols:
             return None
-        with working_precision(int(prec / 3.32) + 1) as mp:
+        with working_precision(int(prec / 3.32) + 1 + GUARD_DIGITS) as mp:
             return sp.Expr._from_mpmath(self.precise(to_mpmath(self.args[1], mp), mp), prec)
 
     def log_values(self, points: Array) -> Array:
@@ -68,7 +77,7 @@ class MellinIntegral(SelfEvaluating):
         lost = np.flatnonzero(np.isnan(logs))
         if lost.size > _MAX_RESCUED_POINTS:
             raise _too_small(points[lost[0]])
-        with working_precision(_RESCUE_DIGITS) as mp:
+        with working_precision(_RESCUE_DIGITS + GUARD_DIGITS) as mp:
             for index in lost:
                 value, size = _precise_sum(self.pieces, mp.convert(complex(points[index])), mp)
                 if abs(value) < size * mp.mpf(10) ** (12 - _RESCUE_DIGITS):
@@ -77,7 +86,7 @@ class MellinIntegral(SelfEvaluating):
         return logs
 
     def precise(self, point: Any, mp: Context) -> Any:
-        """The value, to the precision of `mp` relative to ∫|integrand|."""
+        """The value, to the precision of `mp` less its guard digits, relative to ∫|integrand|."""
         return _precise_sum(self.pieces, mp.convert(point), mp)[0]
 
 
@@ -162,39 +171,50 @@ def _precise_panels(chart: Chart, line: Any, mp: Context, digits: int) -> list[P
     return refine(partial(_tilted, chart, line, mp), edges, precise_rule(mp, digits), 400)
 
 
+class _PreciseNodes(NamedTuple):
+    """As `_float_nodes`, with weights relative to `size`, which is ∫|integrand|."""
+
+    fixed: list[tuple[int, int]]
+    """log x and weight in fixed point: integer sums are several times faster than mpmath's."""
+    faint: Array
+    """Two rows of the same for the far tails, where float64 is precise enough."""
+    size: Any
+
+
 @lru_cache(maxsize=16)
 def _precise_nodes(
     pieces: Pieces, line: Any, frequency: float, mp: Context, digits: int
-) -> tuple[list[int], list[int], Any]:
-    """As `_float_nodes`, in fixed point: integer sums are several times faster than mpmath's."""
-    rule, positions, weights = precise_rule(mp, digits), [], []
-    for chart in map(Chart, pieces):
-        tilted = partial(_tilted, chart, line, mp)
-        panels = _precise_panels(chart, line, mp, digits)
-        known = {(part.lower, part.upper): part for part in panels}
-        for interval in _subdivided(
-            chart, panels, frequency, 1.2 * len(rule.nodes), _MAX_PRECISE_NODES
-        ):
-            part = known.get(interval) or panel(tilted, *interval, rule)
-            positions += [mp.log(point) for point in chart.precise_position(part.nodes, mp)]
-            weights += list(part.weights * part.values)
-    size = mp.fsum(weights, absolute=True)
-    fixed = [to_fixed((weight / size)._mpf_, mp.prec) for weight in weights]
-    return [to_fixed(position._mpf_, mp.prec) for position in positions], fixed, size
+) -> _PreciseNodes:
+    rule, charts = precise_rule(mp, digits), [Chart(piece) for piece in pieces]
+    plans = [_precise_panels(chart, line, mp, digits) for chart in charts]
+    size = mp.fsum(part.weights @ abs(part.values) for panels in plans for part in panels)
+    fixed, faint = [], [np.empty((2, 0))]
+    radians = 1.2 * len(rule.nodes)
+    for chart, panels in zip(charts, plans, strict=True):
+        for interval in _subdivided(chart, panels, frequency, radians, _MAX_PRECISE_NODES):
+            half, middle = float(interval[1] - interval[0]) / 2, float(sum(interval)) / 2
+            nodes = middle + half * rule.nodes.astype(float)
+            logs = chart.log_integrand(nodes, float(line - 1)) - float(mp.log(size))
+            weights = half * rule.weights.astype(float) * np.exp(logs).real
+            if abs(weights).sum() < 10.0 ** (10 - digits):
+                faint.append(np.array([chart.log_position(nodes), weights]))
+                continue
+            part = panel(partial(_tilted, chart, line, mp), *interval, rule)
+            positions = elementwise(mp.log)(chart.precise_position(part.nodes, mp))
+            pairs = zip(positions, part.weights * part.values / size, strict=True)
+            fixed += [(to_fixed(v._mpf_, mp.prec), to_fixed(w._mpf_, mp.prec)) for v, w in pairs]
+    return _PreciseNodes(fixed, np.hstack(faint), size)
 
 
 def _precise_sum(pieces: Pieces, point: Any, mp: Context) -> tuple[Any, Any]:
     """M(point), and ∫|integrand|."""
-    digits = mp.dps
-    with mp.workdps(digits + 5):
-        frequency = _frequency_bound(float(abs(point.imag)))
-        positions, weights, size = _precise_nodes(pieces, point.real, frequency, mp, digits)
-        bits, height = mp.prec, to_fixed(mp.mpf(point.imag)._mpf_, mp.prec)
-        real = imaginary = 0
-        for position, weight in zip(positions, weights, strict=True):
-            cosine, sine = (
-                cos_sin_fixed(position * height >> bits, bits) if height else (1 << bits, 0)
-            )
-            real, imaginary = real + weight * cosine, imaginary + weight * sine
-        value = mp.mpc(real, imaginary) if height else mp.mpf(real)
-        return value * size / 4**bits, size
+    frequency = _frequency_bound(float(abs(point.imag)))
+    fixed, faint, size = _precise_nodes(pieces, point.real, frequency, mp, mp.dps - GUARD_DIGITS)
+    bits, height = mp.prec, to_fixed(mp.mpf(point.imag)._mpf_, mp.prec)
+    real = imaginary = 0
+    for position, weight in fixed:
+        cosine, sine = cos_sin_fixed(position * height >> bits, bits) if height else (1 << bits, 0)
+        real, imaginary = real + weight * cosine, imaginary + weight * sine
+    tails = complex(np.exp(1j * float(point.imag) * faint[0]) @ faint[1])
+    value = (mp.mpc(real, imaginary) / 4**bits + tails) * size
+    return value if height else value.real, size

@@ -1,13 +1,16 @@
 """The region of parameter values in which a derivation holds."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import islice
+from typing import TypeVar
 
 import sympy as sp
 
 from mellinsym.transforms.exact import sealed
+
+Result = TypeVar("Result")
 
 _TRIALS = 300
 _GENERIC_DENOMINATOR = 10007  # a prime, so that trial values satisfy no simple equation
@@ -43,6 +46,13 @@ class Region:
         other = Region()
         other._positive, other._point = list(self._positive), dict(self._point)
         return other
+
+    def attempt(self, derive: Callable[["Region"], Result | None]) -> Result | None:
+        """Run a derivation, and keep what it assumes only if it gives a result."""
+        trial = self.copy()
+        if (result := derive(trial)) is not None:
+            self._positive, self._point = trial._positive, trial._point
+        return result
 
     def assume(self, *positive: sp.Expr) -> bool:
         """Try to assume that all of `positive` are; on failure nothing is recorded."""

@@ -92,7 +92,7 @@ def _in_log(expr: sp.Expr) -> sp.Expr:
 
     def logarithm(node: sp.log) -> sp.Expr:
         inner = monomial(node.args[0])
-        return sp.log(inner[0]) + inner[1] * _V if inner else node
+        return sp.expand_log(sp.log(inner[0])) + inner[1] * _V if inner else node
 
     return expr.xreplace({node: logarithm(node) for node in expr.atoms(sp.log) if node.has(x)})
 

@@ -64,6 +64,12 @@ def test_the_reference_densities():
         (ms.Weibull(a, b), ms.SurvivalNorm(), a * 2 ** (-1 / b) * sp.gamma(1 + 1 / b)),
         (ms.Uniform(a, b), ms.SurvivalNorm(), a + (b - a) / 3),
         (ms.Pareto(a, b), ms.DensityNorm(), b**2 / (a * (2 * b + 1))),
+        (
+            ms.Gamma(a, 1),
+            ms.DerivativeNorm(1, power=3),
+            (a / 2 + 1) * sp.gamma(2 * a) / (4**a * sp.gamma(a) ** 2),
+        ),
+        (ms.Exponential(2) + a, ms.DensityNorm(), sp.S.One),
         (ms.Uniform(0, 1) * ms.Uniform(0, 1), ms.DensityNorm(), sp.S(2)),
         (ms.Exponential(1), ms.SpectralNorm(1 + t**2, c=1), (1 + 1 / (8 * sp.pi**2)) / 4),
     ],
@@ -156,7 +162,7 @@ def test_the_two_sides_are_independent():
 @pytest.mark.parametrize(
     ("formula", "support"),
     [
-        ("exp(-x)/(1 - exp(-2))", [0, 2]),  # a jump, so a slow tail in t
+        ("pi*cos(pi*x/6)/3", [0, 1]),  # a jump, so a slow tail in t
         ("1/((1 + x)*log(2))", [1, 3]),  # two jumps, so it also oscillates
         ("exp(1 + x - exp(x))", [0, sp.oo]),  # no closed-form transform
     ],
@@ -171,6 +177,13 @@ def test_confirmation_by_quadrature(formula, support):
         expected = mpmath.quad(sp.lambdify(x, parse(formula) ** 2, "mpmath"), edges)
     for side in (check.space_side, check.frequency_side):
         assert abs(side.evalf(32) / sp.Float(expected, 35) - 1) < 1e-28
+
+
+def test_a_narrow_component_is_not_missed():
+    broad, narrow = ms.Gamma(2, 1), ms.LogNormal(0, 0.001)
+    value = ms.Model(ms.Mixture([broad, narrow], [0.9, 0.1]), ms.Pareto(1, 3)).theta
+    expected = 0.81 / 4 + 0.18 / mpmath.e + 0.01 / (0.002 * mpmath.sqrt(mpmath.pi))
+    assert float(value) == pytest.approx(expected, rel=1e-6)
 
 
 def test_what_cannot_be_settled_says_so():

@@ -24,7 +24,7 @@ def parameters(name):
 
 def integral(law, function, upper=np.inf):
     edges = sorted({float(end) for piece in law.pieces for end in piece[1:]})
-    far = 1e4 if law.sf(1e4) < 1e-20 else 1e40
+    far = 1e4 if law.pdf(1e4) < 1e-30 else 1e40
     edges = np.log(np.clip(edges, 1e-40, min(upper, far)))
     edges = np.union1d(edges, np.clip([-5, 0, 0.5, 1, 2, 5, 20], edges[0], edges[-1]))
     parts = integrate.tanhsinh(

@@ -96,6 +96,11 @@ def test_a_supremum_inside_the_interval():
     [
         (ms.LogNormal(0, 0.1), 1, 10 / np.sqrt(2 * np.pi)),
         (ms.Uniform(0.9, 1.1), 1, 5.5),
+        (
+            ms.Mixture([ms.LogNormal(0, 1), ms.LogNormal(0, 1e-4)], [0.99, 0.01]),
+            1,
+            100.99 / np.sqrt(2 * np.pi),
+        ),
         (ms.Beta(2, 0.5), 1, np.inf),
         (ms.Uniform(0, 1), 0, np.inf),
         (ms.Beta(3, 1) * ms.Beta(3, 1) ** 2, 1, 1),
@@ -106,11 +111,23 @@ def test_the_error_constant(error, power, constant):
     assert model.c_phi == pytest.approx(constant, rel=1e-13)
 
 
+@pytest.mark.parametrize(
+    "error",
+    [ms.Gompertz(1, 2), ms.Mixture([ms.LogNormal(0, 0.1), ms.LogNormal(1, 0.2)])],
+    ids=["quadrature", "mixture"],
+)
+def test_the_supremum_for_an_error_without_a_simple_formula(error):
+    sizes = abs(error.transform(1 + 2j * np.pi * np.linspace(0, 0.8, 20_001)))
+    model = ms.Model(ms.Gamma(3, 1), error, ms.DensityNorm(1))
+    assert model.delta_sup(0.8) == pytest.approx(sizes.min() ** -4, rel=1e-5)
+
+
 def test_symbolic_parameters():
     a = sp.Symbol("a", positive=True)
     model = ms.Model(ms.Beta(a, 1), ms.Pareto(1, 1))
     assert model.theta.subs(a, 2) == sp.Rational(4, 3)
     assert float(model.truncated(1).subs(a, 2)) == pytest.approx(float(FIRST.truncated(1)))
+    assert model.truncated(1).subs(a, sp.Rational(1, 4)) is sp.nan  # c has left the strip
     assert model.subs(a, 2) == FIRST
     with pytest.raises(ValueError, match="Numbers are needed for a"):
         model.mse(100, 1)

@@ -108,6 +108,13 @@ def test_the_worst_case_oracle_balances_its_two_terms():
     )
 
 
+def test_an_oracle_can_be_zero():
+    model = ms.Model(ms.Gamma(0.05, 1), ms.Gamma(20, 0.05), ms.DensityNorm(power=2))
+    oracle = model.oracle(10, "bound")
+    assert (oracle.cutoff, oracle.risk) == (0, pytest.approx(float(model.theta) ** 2))
+    assert model.risk_bound(10, np.geomspace(1e-4, 1, 9)).min() > oracle.risk
+
+
 def test_oracle_refusals():
     with pytest.raises(ValueError, match="criterion must be"):
         FIRST.oracle(500, "best")

@@ -74,6 +74,34 @@ def test_one_function_has_one_transform(spelling):
     assert pair.strip == (-1, sp.oo)
 
 
+def test_switches_in_disguise():
+    assert ms.mellin(sp.exp(-x) + sp.Piecewise((1, x < 1)))(2) == pytest.approx(1.5)
+    assert ms.mellin(sp.Piecewise((1, sp.Contains(x, sp.Interval(1, 2)))))(2) == pytest.approx(1.5)
+    hidden = sp.Piecewise((sp.sqrt(x**2 - 2 * x + 1) * (2 - x) ** 4, x < 2))
+    assert ms.mellin(hidden).decay(1) == ms.OrdinarySmooth(2)
+    # The root at x = 1 cannot be solved for, so the decay is withheld; that at x = 2 would say 5.
+    touching = sp.Piecewise((sp.sqrt(sp.exp(x - 1) - 1 - sp.log(x)) * (2 - x) ** 4, x < 2))
+    with pytest.raises(ms.AssumptionError, match="could not be derived"):
+        ms.mellin(touching).decay(1)
+
+
+def test_quadrature_finds_a_narrow_spike():
+    smooth, spike = sp.exp(-x - x**3), sp.exp(-((x - 0.7) ** 2) * 10**8)
+    added = ms.mellin(smooth * (1 + 10**4 * spike))(1) - ms.mellin(smooth)(1)
+    assert added == pytest.approx(np.sqrt(np.pi) * np.exp(-0.7 - 0.7**3), rel=1e-7)
+
+
+def test_the_logarithm_of_a_number_near_one():
+    pair = ms.mellin(sp.log(1 - sp.exp(-x)))
+    assert pair.strip == (0, sp.oo) and pair(1) == pytest.approx(-(np.pi**2) / 6, rel=1e-11)
+
+
+def test_a_value_is_defined_only_inside_a_symbolic_strip():
+    a = sp.Symbol("a", positive=True)
+    value = ms.mellin(ms.Pareto(1, a)).at(3)
+    assert (value.subs(a, 3), value.subs(a, 1)) == (3, sp.nan)
+
+
 def test_symbols_without_assumptions():
     y, a, b = sp.symbols("y a b")
     pair = ms.mellin(sp.Piecewise((1 / (b - a), (y > a) & (y < b)), (0, True)), x=y)
@@ -102,6 +130,13 @@ def test_sympy_stands_behind_the_rules(monkeypatch):
     pair = ms.mellin(sp.besselj(0, x) * sp.besselk(0, x))
     assert pair.closed_form and "SymPy" in pair.derivation[0]
     assert pair(2) == pytest.approx(0.5)  # ∫ x J₀(ax) K₀(bx) dx = 1/(a² + b²)
+
+
+def test_sympy_gives_the_strip_of_an_oscillating_function(monkeypatch):
+    monkeypatch.setattr(integrator, "SECONDS", 30)
+    pair = ms.mellin(sp.fresnels(x))
+    # By parts, ∫ S(x)/x² dx = ∫ sin(πx²/2)/x dx.
+    assert pair.strip == (-3, 0) and pair(-1) == pytest.approx(np.pi / 4)
 
 
 @pytest.mark.parametrize("mistake", [(sp.gamma(z) / 2, (0, sp.oo)), (sp.gamma(z), (-1, sp.oo))])
@@ -149,6 +184,7 @@ def test_quadrature_raises_where_it_cannot_hold_its_accuracy():
         (sp.sqrt(1 - x), "not real at x"),
         (sp.Piecewise((1 / (1 - x), x < 1), (0, True)), "not integrable at x = 1"),
         (sp.exp(-sp.exp(x)) / (x - 2) ** 2, "not integrable at x = 2"),
+        (sp.exp(-sp.floor(x)), "jumps of floor"),
         (sp.DiracDelta(x - 1), "not an explicit real function"),
         (sp.Function("f")(x), "not an explicit real function"),
         (sp.Symbol("u") * sp.Symbol("v"), "name its variable with x="),

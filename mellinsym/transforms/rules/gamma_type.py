@@ -93,3 +93,14 @@ def truncated_wave(s: Expr, w: Factor) -> Entry:
     j = S.One if w.kind == "sin" else S.Zero
     series = hypergeometric([(s + j) / 2], [j + S.Half, (s + j) / 2 + 1], -(w.scale**2) / 4)
     return Entry(w.scale**j * series / (s + j), -j)
+
+
+@rule(WHOLE, ("uppergamma", 1), ("uppergamma", 1), source="the incomplete beta integral, by parts")
+def two_incomplete_gammas(s: Expr, first: Factor, second: Factor) -> Entry:
+    total = S.Zero
+    for a, b in ((first, second), (second, first)):
+        part = damped_incomplete_gamma(s + a.order, Factor("exp", -a.scale, S.One), b)
+        assert part is not None
+        total += a.scale**a.order * part.expr / s
+    lower = larger(S.Zero, -first.order) + larger(S.Zero, -second.order)
+    return Entry(total, lower, positive=(first.scale, second.scale))

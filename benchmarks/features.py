@@ -1,0 +1,151 @@
+"""Every feature at its usual size and at ten times that, then the command line and the import.
+
+Each Python call is the first on its model, so it includes the symbolic work and compilation.
+"""
+
+import itertools
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import mellinsym as ms
+
+SHAPES = itertools.count(31)
+
+
+def fresh_model():
+    shape = next(SHAPES)
+    return ms.Model(ms.Weibull(2, shape / 10), ms.Beta(2 + shape / 10, 1.5))
+
+
+def on_data(estimator, **options):
+    def job(model, size):
+        y = model.sample(size, rng=0)
+        start = time.perf_counter()
+        estimator(
+            y, error=model.error, **{key: getattr(model, name) for key, name in options.items()}
+        )
+        return time.perf_counter() - start
+
+    return job
+
+
+def rate_at(model, digits):
+    return ms.rate(model.smoothness, ms.OrdinarySmooth(1.5), adaptive=True).at("1e100", digits)
+
+
+def numeric_table(model, count):
+    return ms.rate_table(
+        signals=model.smoothness, errors=ms.OrdinarySmooth(1), n=range(100, 100 + count)
+    )
+
+
+# A job is timed whole, unless it returns its own time.
+FEATURES = [
+    ("transform at points", 10**5, lambda m, size: m.observed.transform(1 + 1j * np.arange(size))),
+    ("density at points", 10**5, lambda m, size: m.signal.pdf(np.linspace(0, 5, size))),
+    (
+        "survival of a product at points",
+        100,
+        lambda m, size: m.observed.sf(np.linspace(0.1, 3, size)),
+    ),
+    ("draws", 10**6, lambda m, size: m.sample(size, rng=0)),
+    ("Δ(1), digits", 15, lambda m, size: m.delta(1, dps=size)),
+    ("exact risk, cut-offs", 200, lambda m, size: m.mse(500, np.linspace(0.01, 3, size))),
+    ("risk bound, cut-offs", 200, lambda m, size: m.risk_bound(500, np.linspace(0.01, 3, size))),
+    ("oracle for the MSE, n", 10**4, lambda m, size: m.oracle(size)),
+    ("oracle for the bound, n", 10**4, lambda m, size: m.oracle(size, "bound")),
+    ("worst-case oracle, n", 10**4, lambda m, size: m.oracle(size, "worst_case")),
+    ("`Rate.at`, digits", 15, rate_at),
+    ("numeric rate table, rows", 10, numeric_table),
+    ("`estimate`, n", 10**5, on_data(ms.estimate, functional="functional")),
+    ("`estimate_density`, n", 10**5, on_data(ms.estimate_density)),
+    ("`estimate_survival`, n", 10**5, on_data(ms.estimate_survival)),
+    ("`goodness_of_fit`, n", 300, on_data(ms.goodness_of_fit, null="signal")),
+    (
+        "`simulate` at n = 500, replicates",
+        200,
+        lambda m, size: ms.simulate(m, 500, replicates=size, progress=False),
+    ),
+]
+
+
+def seconds(job, *arguments):
+    start = time.perf_counter()
+    result = job(*arguments)
+    return result if isinstance(result, float) else time.perf_counter() - start
+
+
+def process(*arguments, rounds=3):
+    def run():
+        subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+    return min(seconds(run) for _ in range(rounds))
+
+
+def python_calls():
+    print("| Feature | Size | Seconds | At ten times the size |\n|---|---|---|---|")
+    for name, size, job in FEATURES:
+        job(fresh_model(), size)  # loads the libraries
+        usual, large = (seconds(job, fresh_model(), scale * size) for scale in (1, 10))
+        print(f"| {name} | {size:,} | {usual:.2g} | {large:.2g} |")
+    print("\n| Call | Seconds |\n|---|---|")
+    for name, job in [
+        (
+            "`assumptions` and `rate`",
+            lambda: (model := fresh_model()).assumptions() and model.rate().total,
+        ),
+        (
+            "both symbolic rate tables",
+            lambda: [ms.rate_table(kind).to_latex() for kind in (False, True)],
+        ),
+        ("`section5_study`", lambda: ms.section5_study(rng=0)),
+        ("`errata`", ms.errata),
+    ]:
+        print(f"| {name} | {seconds(job):.2g} |")
+
+
+def commands(folder):
+    for size in (10**4, 10**6):
+        np.savetxt(
+            folder / f"{size}.csv", fresh_model().sample(size, rng=0), header="y", comments=""
+        )
+    for name, arguments in [
+        ("`--help`", ["--help"]),
+        ("`transform`", ["transform", "x*exp(-x^3)"]),
+        ("`verify`", ["verify", "Weibull(2, 3)"]),
+        ("`tables --adaptive`", ["tables", "--adaptive"]),
+        ("`estimate`, 10,000 rows", ["estimate", folder / "10000.csv", "--error", "Beta(2, 1)"]),
+        (
+            "`estimate`, 1,000,000 rows",
+            ["estimate", folder / "1000000.csv", "--error", "Beta(2, 1)"],
+        ),
+        ("`reproduce`", ["reproduce", "--out", folder]),
+    ]:
+        print(f"| mellinsym {name} | {process('-m', 'mellinsym', *arguments):.2g} |")
+
+
+def imports():
+    codes = "import sympy, numpy, scipy.special", "from mellinsym import *", "import mellinsym"
+    base, whole, lazy = np.min(
+        [[process("-c", code, rounds=1) for code in codes] for _ in range(9)], 0
+    )
+    print(
+        f"\nLoading every layer takes {whole / base:.2f}× the {base:.2f} s of importing sympy, "
+        f"numpy and scipy.special. `import mellinsym` alone takes {lazy / base:.2f}×."
+    )
+
+
+def main():
+    python_calls()
+    with tempfile.TemporaryDirectory() as folder:
+        commands(Path(folder))
+    imports()
+
+
+if __name__ == "__main__":
+    main()
