@@ -64,7 +64,7 @@ class PlancherelCheck:
         )
         rows = [("verdict", rf"\textbf{{{self.verdict}}}"), ("space side", space)]
         rows += [("frequency side", frequency), *(("assuming", latex(c)) for c in self.conditions)]
-        body = r" \\ ".join(rf"\text{{{name}}} & \displaystyle {cell}" for name, cell in rows)
+        body = r" \\[2ex] ".join(rf"\text{{{name}}} & \displaystyle {cell}" for name, cell in rows)
         return rf"$\begin{{array}}{{ll}} {body} \end{{array}}$"
 
 

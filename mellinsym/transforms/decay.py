@@ -8,9 +8,10 @@ from mellinsym.abc import z
 from mellinsym.errors import AccuracyError
 from mellinsym.transforms.anatomy import Summand, collected, linear, summands
 from mellinsym.transforms.growth import singularities
-from mellinsym.transforms.pieces import Pieces
+from mellinsym.transforms.pieces import Piece, Pieces
 from mellinsym.transforms.region import Region
 from mellinsym.transforms.smoothness import OrdinarySmooth, Smoothness, SuperSmooth
+from mellinsym.transforms.terms import Factor, in_standard_functions, read_term
 
 
 class Envelope(NamedTuple):
@@ -67,7 +68,33 @@ def envelope_of_function(pieces: Pieces, region: Region) -> Envelope | None:
     except AccuracyError:
         return None
     finite = [power for power in powers if power != sp.oo]
-    return Envelope(power=sp.Min(*finite) + 1) if finite else None
+    if finite:
+        return Envelope(power=sp.Min(*finite) + 1)
+    return None if powers else _of_analytic(pieces[0], region)
+
+
+def _of_analytic(piece: Piece, region: Region) -> Envelope | None:
+    """If f stays analytic and small for |arg x| < δ and no further, M decays like exp(-2πδ|t|)."""
+    term = read_term(piece._replace(expr=in_standard_functions(piece.expr)), region)
+    angles = [_sector(factor) for factor in term.factors] if term else []
+    if not angles or None in angles or (angle := sp.Min(*angles)) == sp.oo:
+        return None
+    return Envelope(exponential=2 * sp.pi * angle)
+
+
+def _sector(factor: Factor) -> sp.Expr | None:
+    """The angle in x at which a standard factor meets a singularity, or stops decaying."""
+    kind, scale = factor.kind, factor.scale
+    polynomial = factor.exponent.is_integer and factor.exponent.is_nonnegative
+    if kind == "gauss" or (kind in ("binomial", "quadratic", "log") and polynomial):
+        return sp.oo
+    if kind in ("exp", "exp_binomial") and scale.is_negative and abs(factor.order) in (0, 1):
+        return sp.pi / abs(2 * factor.power)
+    if kind in ("uppergamma", "besselk", "atan") and scale.is_positive:
+        return sp.pi / abs(2 * factor.power)
+    if kind in ("binomial", "log1p") and scale.is_positive:
+        return sp.pi / abs(factor.power)
+    return sp.acos(-factor.order) / abs(factor.power) if kind == "quadratic" else None
 
 
 def _of_gamma(argument: sp.Expr, c: sp.Expr) -> Envelope:
