@@ -42,6 +42,10 @@ def test_risk_with_its_bound_and_oracles():
     ax = drawn(THIRD.risk(100, np.linspace(0.05, 3, 60)))
     k, mse = line(ax, "exact MSE")
     assert mse[5] == pytest.approx(float(THIRD.mse(100, k[5])))
+    risk = THIRD.risk(100, k[5])
+    for label in ("squared bias", "linear", "degenerate"):
+        _, heights = line(ax, label)
+        assert heights[5] == pytest.approx(float(getattr(risk, label.replace(" ", "_"))))
     assert next(line(ax, "oracle, mse"))[0] == pytest.approx(float(THIRD.oracle(100).cutoff))
     assert ax.get_ylim()[1] < 1e3
 
@@ -83,3 +87,28 @@ def test_new_axes_by_default():
     ax = FIRST.plot(n=100)
     assert plt.fignum_exists(ax.figure.number)
     plt.close(ax.figure)
+
+
+def test_the_guide_runs_parallel_to_the_transform():
+    t, guide = line(drawn(ms.mellin(ms.Beta(2, 1)), c=0.5), "OrdinarySmooth")
+    assert guide * t == pytest.approx(guide[0] * t[0])
+
+
+def test_the_band_around_the_path_is_a_95_percent_one():
+    result = ms.estimate(
+        FIRST.sample(300, rng=0), error=FIRST.error, functional=FIRST.functional, cutoff=0.5
+    )
+    k, heights = drawn(result).collections[0].get_paths()[0].vertices.T
+    edges = np.unique(heights[k == result.cutoff])
+    expected = result.raw_value + np.array([-1.96, 1.96]) * result.standard_error
+    assert edges == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_study_is_drawn_from_the_right_cells():
+    study = ms.simulate(FIRST, [50, 200], replicates=10, cutoffs=[0.1, 0.6], rules={}, rng=0)
+    errors = np.reshape([cell.estimates - 4 / 3 for cell in study.cells], (2, 2, 10))
+    (best,) = drawn(study).containers
+    assert list(best.lines[0].get_ydata()) == pytest.approx((errors**2).mean(axis=2).min(axis=1))
+    for n, cell in ((50, study.cells[0]), (200, study.cells[2])):
+        box = drawn(study, kind="box", n=n).patches[0].get_path().vertices[:, 1]
+        assert np.unique(box) == pytest.approx(np.quantile(cell.estimates.clip(0), [0.25, 0.75]))

@@ -166,3 +166,20 @@ def test_help_imports_nothing_heavy():
     )
     assert "reproduce" in result.stdout
     assert "sympy" not in result.stderr and "numpy" not in result.stderr
+
+
+def test_the_lower_bound_and_the_default_goldenshluger_lepski_rule(run, sample):
+    path, values = sample
+    options = ["--column", "months", "--error", "Uniform(0, 1)", "--power", 1, "--json"]
+    report = json.loads(run("estimate", path, *options, "--cutoff", "gl")[1])
+    model = {"error": ms.Uniform(0, 1), "functional": ms.DensityNorm(1)}
+    result = ms.estimate(values, **model, cutoff=ms.GoldenshlugerLepski())
+    assert (report["value"], report["cutoff"]) == (result.value, result.cutoff)
+    assert report["lower_bound_95"] == pytest.approx(
+        result.value - 1.959964 * result.standard_error
+    )
+
+
+def test_verify_does_not_succeed_when_undecided(run):
+    status, out, _ = run("verify", "Gamma(2, 1)", "--functional", "SpectralNorm(exp(-t^2), 1)")
+    assert status == 1 and "undecided" in out

@@ -212,3 +212,9 @@ def test_bad_points_are_refused(y):
     ]:
         with pytest.raises(ValueError, match=message):
             call(points)
+
+
+def test_the_default_line_avoids_both_zeros_and_infinite_variance(y):
+    """The transform vanishes on c = 1, and c = 3/4 would need E U^(-1/2), which is infinite."""
+    error = ms.Reciprocal(1, 4) * ms.Beta(0.4, 1)
+    assert estimate_density(y, error=error, cutoff=0.5).c == 1.25

@@ -151,3 +151,10 @@ def test_the_result_is_frozen_and_picklable(rng):
         result.value = 1
     with pytest.raises(ValueError, match="read-only"):
         result.path[0] = 1
+
+
+@pytest.mark.parametrize("y", [[0.8, 1.3], [0.8, 1.3, 2.9]])
+def test_below_four_observations_the_variance_is_hoeffdings_bound(y):
+    h = [estimate_path(pair, **MODEL, cutoffs=0.3) for pair in itertools.combinations(y, 2)]
+    expected = np.sqrt(2 * np.mean(np.square(h)) / len(y))
+    assert estimate(y, **MODEL, cutoff=0.3).standard_error == pytest.approx(expected)

@@ -51,6 +51,7 @@ def test_the_powers_that_put_c_in_a_range():
         (lambda: ms.DerivativeNorm(1.5), "order must be an integer"),
         (lambda: ms.DerivativeNorm(10**6), "from 0 to 100"),
         (lambda: ms.SpectralNorm(1 + t, c=1), "even in t"),
+        (lambda: ms.SpectralNorm(1 + t + t**2, c=1), "even in t"),
         (lambda: ms.SpectralNorm(1 - t**2, c=1), "positive"),
         (lambda: ms.SpectralNorm(ms.abc.x, c=1), "function of t"),
         (lambda: ms.check_plancherel(ms.Beta(2, 1), ms.DensityNorm), "with the parentheses"),

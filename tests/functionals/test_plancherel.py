@@ -10,7 +10,9 @@ import sympy as sp
 import mellinsym as ms
 from mellinsym.abc import t, x
 from mellinsym.functionals import sides
+from mellinsym.functionals.slow_tail import slow_tail
 from mellinsym.parsing import parse
+from mellinsym.precision import working_precision
 
 CASES = json.loads((Path(__file__).parents[1] / "reference/densities.json").read_text())["cases"]
 NORMS = {
@@ -190,3 +192,23 @@ def test_what_cannot_be_settled_says_so():
     check = ms.check_plancherel(ms.Gamma(2, 1), ms.SpectralNorm(sp.exp(-(t**2)), c=1))
     assert check.verdict == "undecided" and "polynomial weight" in check.reason
     assert check.value is None and check.frequency_side > 0
+
+
+def test_a_spectral_weight_of_degree_four():
+    check = ms.check_plancherel(ms.Gamma(3, 1), ms.SpectralNorm(t**4, c=1))
+    expected = 2 * mpmath.quad(
+        lambda u: u**4 * abs(mpmath.gamma(3 + 2j * mpmath.pi * u) / 2) ** 2, [0, 1, 2, 6]
+    )
+    assert check.verdict == "proved"
+    assert float(check.space_side) == pytest.approx(float(expected), rel=1e-10)
+
+
+def test_a_slow_tail_is_refused_when_it_decays_otherwise_than_announced():
+    with working_precision(15) as mp:
+
+        def tail(announced):
+            return slow_tail(lambda ts: ts**-1.5, 4, 1.0, {announced}, [], mp, 8)
+
+        assert float(tail(sp.Rational(3, 2))) == pytest.approx(1, rel=1e-8)
+        with pytest.raises(ms.AccuracyError, match="did not converge"):
+            tail(sp.S(2))

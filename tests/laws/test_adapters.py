@@ -144,3 +144,9 @@ def test_a_typed_density_can_be_sampled():
 def test_refusals(law, message):
     with pytest.raises(ValueError, match=message):
         ms.as_distribution(law)
+
+
+def test_the_gumbel_case_of_the_extreme_value_law():
+    """exp(G) is Fréchet when G is Gumbel."""
+    law = STANDARD_LAWS["genextreme"](sp.S.Zero).exp().positive("exp(G)")
+    assert_same_law(law, stats.invweibull(1))

@@ -99,3 +99,9 @@ def test_the_strip_of_a_ratio_and_substitution():
 def test_refusals(make, message):
     with pytest.raises(ValueError, match=message):
         make(ms.Gamma(2, 1))
+
+
+def test_a_power_acts_on_the_scale_too():
+    law = 2 * ms.Gamma(5, 1)
+    assert (law**3).moment(1) == 2**3 * 5 * 6 * 7
+    assert (1 / law).moment(1) == sp.Rational(1, 2 * 4)

@@ -120,3 +120,8 @@ def test_an_exploded_path_is_summarised_without_overflow():
 def test_refusals(options, message):
     with pytest.raises(ValueError, match=message):
         ms.simulate(MODEL, **options)
+
+
+def test_a_row_reports_the_median_of_the_chosen_cutoffs(study):
+    for row, cell in zip(study.rows, study.cells, strict=True):
+        assert row.cutoff == pytest.approx(np.sort(cell.cutoffs)[114:116].mean())

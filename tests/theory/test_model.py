@@ -178,3 +178,17 @@ def test_rates(model, row, total):
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_logarithmic_peak_makes_the_error_constant_infinite():
+    error = parse("Piecewise((-log(1 - x), x < 1), (0, True))")
+    model = ms.Model(ms.Gamma(3, 1), error, ms.DensityNorm(1))
+    assert model.assumptions()["A1(iv) bounded"].status == "fails"
+    assert model.c_phi == mpmath.inf
+
+
+@pytest.mark.parametrize("cutoff", [2, 20])  # 2k lies below log Ω, then above it
+def test_rho_on_both_sides_of_its_inner_maximum(cutoff):
+    omega = 2 * cutoff**3 * (2.25 + 4 * np.pi**2 * cutoff**2) ** 2 / 1000
+    inflation = omega * np.log(omega) * max(2 * cutoff, np.log(omega)) / 1000
+    assert float(FIRST.rho(1000, cutoff)) == pytest.approx(np.log(omega) * inflation**2)

@@ -123,3 +123,19 @@ def test_oracle_refusals():
     model = ms.Model(ms.Gamma(5, 1), ms.Beta(2, 1), ms.DerivativeNorm(1, 3))
     with pytest.raises(ms.AssumptionError, match="s > a"):
         model.oracle(500, "worst_case", smoothness=ms.OrdinarySmooth(1))
+
+
+def test_the_worst_case_oracle_weighs_its_bias():
+    """For ‖S‖² under a uniform error, w⁻² = 1/4 + 4π²t² and |M φ|⁻² = w⁻² + 2."""
+
+    def bias(k):
+        return (0.25 + 4 * np.pi**2 * k**2) ** -2 * (1 + k**2) ** -2
+
+    def variance(k):
+        delta = 2 * mpmath.quad(lambda t: (1 + 2 / (0.25 + 4 * np.pi**2 * t**2)) ** 2, [0, 0.1, k])
+        return max(float(delta), 81) / 500**2
+
+    expected = optimize.brentq(lambda k: variance(k) - bias(k), 0.2, 10)
+    model = ms.Model(ms.Gamma(5, 1), ms.Uniform(0, 1), ms.SurvivalNorm())
+    oracle = model.oracle(500, "worst_case", smoothness=ms.OrdinarySmooth(1))
+    assert (oracle.cutoff, oracle.risk) == pytest.approx((expected, bias(expected)))

@@ -7,6 +7,10 @@ from scipy import special, stats
 import mellinsym as ms
 from mellinsym.abc import x, z
 from mellinsym.parsing import parse
+from mellinsym.transforms.contour import line_integral
+from mellinsym.transforms.growth import absolute_strip
+from mellinsym.transforms.pieces import Piece
+from mellinsym.transforms.region import Region
 
 PI = sp.pi
 
@@ -81,9 +85,11 @@ def test_shapes_and_limits_of_a_call():
         (ms.Beta(2, 3.5), ms.OrdinarySmooth(3.5)),
         (ms.Triangular(1, 4, 2), ms.OrdinarySmooth(2)),
         (ms.Gamma(2.5, 1) + 1, ms.OrdinarySmooth(2.5)),
+        (parse("Piecewise((exp(-log(x)**2), x > 1), (0, True))"), ms.OrdinarySmooth(1)),
         (ms.Beta(3, 1.5) * ms.Uniform(1, 2), ms.OrdinarySmooth(2.5)),
         (parse("Piecewise((exp(1 - x) - 1, x < 1), (0, True))"), ms.OrdinarySmooth(2)),
         (ms.Gamma(4, 0.25), ms.SuperSmooth(1, PI**2)),
+        (ms.LogNormal(0, 0.5) ** 3, ms.SuperSmooth(2, 9 * PI**2 / 2)),
         (ms.Weibull(2, 3), ms.SuperSmooth(1, PI**2 / 3)),
         (ms.Lomax(3, 1) ** 2, ms.SuperSmooth(1, 4 * PI**2)),
         (ms.LogNormal(1, 0.5) * ms.Pareto(1, 3), ms.SuperSmooth(2, PI**2 / 2)),
@@ -170,3 +176,43 @@ def test_a_numerical_inverse_refuses_a_point_next_to_a_jump():
         ),
         rel=1e-3,
     )
+
+
+@pytest.mark.parametrize("c", [-2, 2])
+def test_the_envelope_of_a_bessel_transform_on_either_side_of_zero(c):
+    _, exponential, power = map(float, ms.mellin(sp.exp(-x - 1 / x)).envelope(c))
+    near, far = (
+        float(mpmath.log(abs(mpmath.besselk(c + 2j * np.pi * t, 2)))) + exponential * t
+        for t in (10, 40)
+    )
+    assert (near - far) / np.log(4) == pytest.approx(power, abs=0.01)
+
+
+def test_a_bessel_wave_narrows_the_strip_by_its_amplitude():
+    """J₀(x)² is 1 at the origin and averages 1/(πx) far out."""
+    assert absolute_strip((Piece(sp.besselj(0, x) ** 2 / (1 + x)),), Region()) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "expr", [sp.gamma(z) / (sp.Rational(5, 2) - z), z**2 * sp.exp(z**2)], ids=["pole", "gaussian"]
+)
+def test_a_closed_inverse_is_the_contour_integral(expr):
+    inverse = ms.MellinPair(expr, ms.Strip(sp.S.Zero, sp.S(2)), None, ()).inverse()
+    integrand = sp.lambdify(z, expr * 1.7**-z, "mpmath")
+    expected = mpmath.quad(lambda u: integrand(1 + 1j * u).real, [0, 2, 8, 30]) / mpmath.pi
+    assert inverse.closed_form and inverse(1.7) == pytest.approx(float(expected), rel=1e-10)
+
+
+def test_the_inverse_for_two_betas_is_their_convolution():
+    inverse = ms.mellin(ms.Beta(2, 1.5) * ms.Beta(3.25, 2.5)).inverse()
+    first, second = stats.beta(2, 1.5), stats.beta(3.25, 2.5)
+    expected = second.expect(lambda u: first.pdf(0.3 / u) / u, lb=0.3)
+    assert inverse.closed_form and inverse(0.3) == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("part", "overlap"), [(sp.uppergamma, (2, sp.oo)), (sp.lowergamma, (0, 1))]
+)
+def test_two_truncated_exponentials_meet_on_their_overlap(part, overlap):
+    found = line_integral(part(z, 1) * part(1 - z, 2), sp.S.Half, Region())
+    assert float(found) == pytest.approx(float(sp.integrate(sp.exp(-2 * x), (x, *overlap))))
