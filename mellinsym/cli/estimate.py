@@ -52,6 +52,6 @@ def _cutoff(text: str | None) -> float | GoldenshlugerLepski | None:
     rules = {None: None, "gl": GoldenshlugerLepski(), "section5": GoldenshlugerLepski.section5()}
     if text in rules:
         return rules[text]
-    if not (value := mathematics.number(str(text))).is_number:
+    if not (value := mathematics.number(str(text))).is_comparable:
         raise ValueError(f"--cutoff must be a number, gl or section5, not {text!r}.")
     return float(value)

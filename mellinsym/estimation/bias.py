@@ -40,6 +40,8 @@ def worst_bias(functional: Functional, smoothness: object, radius: object, cutof
         return functional.log_weight_squared(ts) - 2 * logs
 
     points = cutoff * np.concatenate([np.geomspace(1, 1e3, 200), np.geomspace(2e3, 1e40, 200)])
+    edges = np.outer(np.array(functional.weight_breaks, float), [1 - 1e-13, 1 + 1e-13])
+    points = np.union1d(points, edges[edges > cutoff])
     values = log_ratio(points)
     if not values[-1] <= values[:-1].max() + 1e-9:
         raise AssumptionError(

@@ -86,6 +86,11 @@ def _log_units(distance: NullDistance) -> Floats:
     for cutoff in distance.cutoffs:
         step = cutoff / _CELLS
         log_masses = log_kernel_masses(distance.kernel, np.linspace(0, cutoff, _CELLS + 1)[1:])
+        if log_masses.max() == -np.inf:
+            raise ValueError(
+                f"The weight of {distance.kernel} is zero up to the cut-off {cutoff:g}. "
+                "Give larger cutoffs=."
+            )
         masses = np.exp(log_masses - log_masses.max()) / 2
         masses = np.concatenate([masses[::-1], masses])
         first = distance._transform(c, step * (np.arange(_CELLS) + 0.5))

@@ -116,6 +116,8 @@ def _panels(kernel: Kernel, packed_ends: bytes, packed_parts: bytes) -> Panels:
     kernel.require_no_zero(float(ends[-1]))
     points, weights, _ = _reference_panel()
     edges = np.interp(np.arange(parts.sum() + 1), np.concatenate([[0], parts.cumsum()]), ends)
+    breaks = np.array(kernel.functional.weight_breaks, float)
+    edges = np.union1d(edges, breaks[breaks < ends[-1]])  # bisection could miss a narrow band
     logs = np.empty((len(edges) - 1, len(points)))
     fresh = np.ones(len(logs), dtype=bool)
     for _ in range(_MAX_BISECTIONS):

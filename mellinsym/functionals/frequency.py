@@ -8,12 +8,14 @@ import sympy as sp
 
 from mellinsym.abc import t, z
 from mellinsym.errors import AccuracyError
+from mellinsym.functionals.functional import Functional
 from mellinsym.functionals.sides import Side, divergent
 from mellinsym.functionals.slow_tail import slow_tail
-from mellinsym.precision import Context
+from mellinsym.precision import Context, to_mpmath
 from mellinsym.transforms import MellinPair
 from mellinsym.transforms.compile import compile_mpmath
 from mellinsym.transforms.contour import line_integral
+from mellinsym.transforms.exact import sealed
 from mellinsym.transforms.growth import singularities
 from mellinsym.transforms.panels import Array, elementwise, precise_rule, refine
 from mellinsym.transforms.region import Region
@@ -30,53 +32,46 @@ def integrand_decay(pair: MellinPair, c: sp.Expr, weight_order: sp.Expr) -> sp.E
     return sp.expand(2 * envelope.power - 2 * weight_order)
 
 
-def spectral_integral(
-    pair: MellinPair, c: sp.Expr, weight_squared: sp.Expr, weight_order: sp.Expr, region: Region
-) -> Side:
-    """θ of (2.3), for a line c inside the strip and a weight w that grows like t**weight_order."""
-    power = integrand_decay(pair, c, weight_order)
+def spectral_integral(pair: MellinPair, functional: Functional, region: Region) -> Side:
+    """θ of (2.3), for a functional whose line lies inside the strip."""
+    c, weight, poles = sealed(functional.c), functional.weight_squared, functional.weight_poles
+    power = integrand_decay(pair, c, functional.weight_order)
     if power is not None and not region.assume(power - 1):
         return divergent(f"|M|²·w² behaves like |t|**{-power}, which is not integrable")
+    if not region.assume(poles.get(sp.S.Zero, 0) + 1):
+        return divergent("w² is not integrable at t = 0")
     closed = None
-    if pair.closed_form and weight_squared.is_rational_function(t):
-        weight = sp.factor(weight_squared.xreplace({t: (z - c) / (2 * sp.pi * sp.I)}))
-        closed = region.attempt(
-            partial(line_integral, pair.expr * pair.expr.xreplace({z: 2 * c - z}) * weight, c)
-        )
-
-    def quadrature(mp: Context, digits: int) -> Any:
-        return spectral_tail(pair, c, weight_squared, power, 0, mp, digits)
-
-    return Side(closed, quadrature)
+    # The contour would pass a pole of the weight as if it were removable.
+    if pair.closed_form and weight.is_rational_function(t) and not poles:
+        in_z = sp.factor(weight.xreplace({t: (z - c) / (2 * sp.pi * sp.I)}))
+        integrand = pair.expr * pair.expr.xreplace({z: 2 * c - z}) * in_z
+        closed = region.attempt(partial(line_integral, integrand, c))
+    return Side(closed, partial(spectral_tail, pair, functional, sp.S.Zero))
 
 
 def spectral_tail(
-    pair: MellinPair,
-    c: sp.Expr,
-    weight_squared: sp.Expr,
-    power: sp.Expr | None,
-    start: Any,
-    mp: Context,
-    digits: int,
+    pair: MellinPair, functional: Functional, start: sp.Expr, mp: Context, digits: int
 ) -> Any:
-    """The integral over |t| > start, where the integrand decays like t**-power or faster."""
-    weight = elementwise(compile_mpmath(weight_squared, (t,), mp))
+    """The integral over |t| > start."""
+    c, rule = sealed(functional.c), precise_rule(mp, digits)
+    weight = elementwise(compile_mpmath(functional.weight_squared, (t,), mp))
 
     def spectrum(frequencies: Array) -> Array:
         return 2 * pair.precise_moduli(c, list(frequencies), mp) ** 2 * weight(frequencies)
 
-    if power is not None:
-        return slow_tail(
-            spectrum, start, half_width(pair.log, float(c)), *_asymptotics(pair, power), mp, digits
-        )
-    lower, width, total = mp.mpf(start), mp.mpf(0.25), mp.zero
+    edges = [to_mpmath(end, mp) for end in (start, *functional.weight_breaks) if end >= start]
+    total = mp.fsum(panel.integral for panel in refine(spectrum, edges, rule))
+    lower, width = edges[-1], mp.mpf(0.25)
+    if (power := integrand_decay(pair, c, functional.weight_order)) is not None:
+        scale = half_width(pair.log, float(c))
+        return total + slow_tail(spectrum, lower, scale, *_asymptotics(pair, power), mp, digits)
     while lower < _MAX_FREQUENCY:
-        panels = refine(spectrum, [lower, lower + width], precise_rule(mp, digits), 400, total)
+        panels = refine(spectrum, [lower, lower + width], rule, 400, total)
         total += mp.fsum(panel.integral for panel in panels)
         # Widen slowly, so as not to run far past the point where the decay has ended.
         lower, width = lower + width, max(width, lower / 2)
         last = panels[-1].values
-        if total and max(last[-len(last) // 4 :]) * lower < mp.mpf(10) ** -digits * total:
+        if max(last[-len(last) // 4 :]) * lower <= mp.mpf(10) ** -digits * total:
             return total
     raise AccuracyError("The integral over t did not converge.")
 

@@ -15,9 +15,9 @@ from mellinsym.functionals.sides import Side
 from mellinsym.locking import derived_property
 from mellinsym.transforms.compile import compile_log
 from mellinsym.transforms.exact import exact, sealed, unsealed
-from mellinsym.transforms.growth import order_at_upper
+from mellinsym.transforms.growth import order_at_lower, order_at_upper
 from mellinsym.transforms.operators import Operator
-from mellinsym.transforms.pieces import Piece, Pieces
+from mellinsym.transforms.pieces import Piece, Pieces, cut_at_singularities, split
 from mellinsym.transforms.region import Region
 
 
@@ -41,9 +41,34 @@ class Functional(ABC):
         """The same quantity as an integral in x."""
 
     @derived_property
+    def _weight_pieces(self) -> Pieces:
+        """w² for t > 0, as a function of x."""
+        region = Region()
+        pieces = split([Piece(self.weight_squared.xreplace({t: x}))], region)
+        return cut_at_singularities(pieces, region, poles=True)
+
+    @derived_property
     def weight_order(self) -> sp.Expr:
         """The a of w(t) ~ |t|**a; ±oo for a weight that outruns every power."""
-        return -order_at_upper(Piece(self.weight_squared.xreplace({t: x})), Region()).power / 2
+        last = self._weight_pieces[-1]
+        return -order_at_upper(last, Region()).power / 2 if last.upper == sp.oo else -sp.oo
+
+    @derived_property
+    def weight_breaks(self) -> list[sp.Expr]:
+        """The t > 0 at which w changes its formula. Quadrature panels must end there."""
+        ends = (end for piece in self._weight_pieces for end in (piece.lower, piece.upper))
+        return [end for end in dict.fromkeys(ends) if end not in (0, sp.oo)]
+
+    @derived_property
+    def weight_poles(self) -> dict[sp.Expr, sp.Expr]:
+        """The t ≥ 0 near which w² is unbounded, each with the power of the distance."""
+        region, poles = Region(), {}
+        for piece in self._weight_pieces:
+            for end, order in ((piece.lower, order_at_lower), (piece.upper, order_at_upper)):
+                power, logs = order(piece, region) if end != sp.oo else (sp.oo, sp.S.Zero)
+                if (region.size(power), -region.size(logs)) < (0, 0):
+                    poles[end] = power
+        return poles
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:

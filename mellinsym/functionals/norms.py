@@ -126,7 +126,7 @@ class SpectralNorm(Functional):
             raise ValueError(f"c must be a finite real number, not {self.c}.")
         if wrong := {s.name for s in weight.free_symbols} & {"x", "z"}:
             raise ValueError(f"weight_squared is a function of t, but {weight} has {wrong.pop()}.")
-        points = np.geomspace(1e-3, 1e3, 61) * 1.0371
+        points = np.geomspace(1e-3, 1e3, 2001) * 1.0371
         log = compile_log(Region().at_point(weight, t), t)
         right, left = log(points), log(-points)
         if (

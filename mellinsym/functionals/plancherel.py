@@ -13,7 +13,7 @@ from mellinsym.functionals.sides import Inapplicable, Side
 from mellinsym.functionals.verdict import Verdict, judge
 from mellinsym.laws import Distribution, as_distribution
 from mellinsym.locking import exclusive
-from mellinsym.transforms.exact import exact, sealed
+from mellinsym.transforms.exact import exact
 from mellinsym.transforms.region import Region, StandIns
 
 
@@ -138,5 +138,4 @@ def frequency_side(law: Distribution, functional: Functional, region: Region) ->
         return Inapplicable(
             reason=f"c = {c} lies outside the strip {pair.strip}: E X^({c - 1}) is infinite"
         )
-    weight = functional.weight_squared
-    return spectral_integral(pair, sealed(c), weight, functional.weight_order, region)
+    return spectral_integral(pair, functional, region)

@@ -1,11 +1,13 @@
 """Weighing the two sides of an identity."""
 
+import math
 from typing import Literal, NamedTuple
 
 import sympy as sp
 
 from mellinsym.functionals.proof import neat, shown_equal
 from mellinsym.functionals.sides import DIGITS, Inapplicable, Side
+from mellinsym.transforms.deadline import attempt
 from mellinsym.transforms.region import Region
 from mellinsym.transforms.values import number
 
@@ -13,6 +15,7 @@ Verdict = Literal["proved", "confirmed", "divergent", "inapplicable", "refuted",
 
 # Relative gaps. One between the two is too large to confirm and too small to refute.
 _AGREE, _DIFFER = 1e-28, 1e-20
+_EVALUATION_SECONDS = 20.0
 
 
 class _Evidence(NamedTuple):
@@ -86,6 +89,13 @@ def _compared(
 def _gap(first: sp.Expr | None, second: sp.Expr | None, region: Region) -> float:
     """The relative difference; infinite unless both are known and finite."""
     if first is None or second is None or sp.oo in (first, second):
-        return float("inf")
-    a, b = (number(side, region, DIGITS + 5) for side in (first, second))
-    return float(abs(a - b) / max(abs(a), abs(b))) if a != b else 0.0
+        return math.inf
+    if first == second:
+        return 0.0
+
+    def gap() -> float:
+        a, b = (number(side, region, DIGITS + 5) for side in (first, second))
+        return float(abs(a - b) / max(abs(a), abs(b))) if a != b else 0.0
+
+    # A closed form can be too slow to evaluate. NaN neither confirms nor refutes.
+    return math.nan if (found := attempt(_EVALUATION_SECONDS, gap)) is None else found

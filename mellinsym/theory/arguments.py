@@ -4,13 +4,13 @@ import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
-from mellinsym.parsing import parse
+from mellinsym.theory.rates.values import sample_size
 from mellinsym.transforms.exact import exact
 
 
 def as_size(n: object) -> sp.Expr:
     """A sample size: a number from 2 up, text such as "1e100", or a symbol."""
-    size = exact(parse(n) if isinstance(n, str) else n, "n")
+    size = sample_size(n) if isinstance(n, str) else exact(n, "n")
     if (size - 2).is_nonnegative is False:
         raise ValueError(f"n must be finite and at least 2, not {n}.")
     return size

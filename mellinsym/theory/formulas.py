@@ -22,8 +22,6 @@ truncated = sp.Symbol("truncated", positive=True)
 """θ_k."""
 bias = sp.Symbol("bias", positive=True)
 """θ - θ_k."""
-class_bias = sp.Symbol("class_bias", positive=True)
-"""w⁴(k)/s⁴(k), the squared bias at its worst over the unit ball of a smoothness class."""
 c_phi = sp.Symbol("c_phi", positive=True)
 """C_φ of (3.6)."""
 v = sp.Symbol("v", positive=True)
@@ -72,10 +70,7 @@ ERROR_PENALTY = RHO * _spread(LOG_OMEGA)
 """V_φ(k) of (4.6), which defines M_φⁿ in Corollary 4.3."""
 
 ORACLE_VARIANCE = _max(delta, delta_sup) / n**2
-"""The variance term of R_n(k) in (3.13); R_n is the larger of this and `class_bias`."""
-
-ADAPTIVE_VARIANCE = ERROR_PENALTY / n**2
-"""The variance term of R_fd(k) in (4.7); R_fd is the larger of this and `class_bias`."""
+"""The variance term of R_n(k) in (3.13); R_n is the larger of this and w⁴(k)/s⁴(k)."""
 
 DEGENERATE_BOUND = 2 * c_phi * v**2 * delta / (n * (n - 1))
 """Lemma 3.1, corrected: a bound on E U_k²."""

@@ -1,6 +1,7 @@
 """Integrals and suprema over [-k, k], by mpmath or in closed form in k."""
 
 from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
 import mpmath
@@ -64,7 +65,9 @@ def integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr, dps: int) 
         if integrand.error and setting.first_zero(float(cutoff)) <= float(cutoff):
             return exported(mp.inf)
         end = to_mpmath(cutoff, mp)
-        edges = [0, *(2.0**j for j in range(-2, int(mp.log(end, 2)) + 1) if 2.0**j < end), end]
+        inner = [2.0**j for j in range(-2, int(mp.log(end, 2)) + 1)]
+        inner += [to_mpmath(point, mp) for point in setting.functional.weight_breaks]
+        edges = sorted({0, end, *(point for point in inner if point < end)})
         function = partial(setting.precise, integrand, mp=mp)
         panels = refine(function, edges, precise_rule(mp, dps + 2))
         return exported(2 * mp.fsum(panel.integral for panel in panels))
@@ -86,11 +89,7 @@ def bias(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
     if not pair.closed_form:
         raise AccuracyError(f"The bias at k = {cutoff} is too small for quadrature to resolve.")
     with working_precision(dps + GUARD) as mp:
-        power = integrand_decay(pair, setting.c, functional.weight_order)
-        start = to_mpmath(cutoff, mp)
-        return exported(
-            spectral_tail(pair, setting.c, functional.weight_squared, power, start, mp, dps + 2)
-        )
+        return exported(spectral_tail(pair, functional, cutoff, mp, dps + 2))
 
 
 @lru_cache(maxsize=4096)
@@ -98,7 +97,7 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
     """Δ^∞ of (3.10)."""
     with working_precision(dps + GUARD) as mp:
         end = float(cutoff)
-        if setting.first_zero(end) <= end:
+        if min(setting.first_zero(end), *setting.functional.weight_poles, np.inf) <= end:
             return exported(mp.inf)
 
         def function(at: Any) -> Any:
@@ -110,9 +109,24 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
         width = half_width(setting.error.transform.log, float(setting.c))
         if end > 1e5 * width:
             raise AccuracyError(f"k = {end:g} is too far to search for the supremum Δ^∞.")
-        near_zero = min(end, 1) * np.geomspace(1e-4, 1, 40)[:-1]
-        grid = np.union1d(np.linspace(0, end, 17 + int(16 * end / width))[:-1], near_zero)
-        grid = np.append(grid, end * (1 - 1e-15))
+        # A grid over each stretch on which the weight keeps its formula, close up to both ends.
+        breaks = [to_mpmath(b, mp) for b in setting.functional.weight_breaks if b <= cutoff]
+        shares = np.geomspace(1e-14, 0.1, 60)
+        grid = np.unique(
+            [
+                point
+                for a, b in pairwise([0, *map(float, breaks), end])
+                for point in a
+                + (b - a)
+                * np.r_[
+                    shares,
+                    np.linspace(0, 1, 17 + int(16 * (b - a) / width))[1:-1],
+                    1 - shares[::10],
+                ]
+            ]
+        )
+        limits = [b * (1 + side * 100 * mp.eps) for b in breaks for side in (-1, 1)]
+        at_end = max([at_end, *(function(at) for at in (mp.eps**4, *limits) if at <= end)])
         # A minimum of |M φ| may be far narrower than the grid, so every summit is examined.
         heights = combined(DELTA, setting.logs(grid, DELTA))
         return exported(max(at_end, maximum(function, grid, heights, mp, np.inf)[1]))
@@ -123,19 +137,13 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
 def _slope_sign(setting: Setting) -> int | None:
     """1 if w/|M φ| visibly never falls for t > 0, -1 if it never rises, else None."""
     term, *others = summands(setting.error.transform.expr)
-    if others or term.gammas or term.other != 1:
+    if others or term.gammas or term.other != 1 or setting.functional.weight_breaks:
         return None
     positive = sp.Dummy(positive=True)
     slope = sp.factor(_real(setting.expr(DELTA).xreplace({t: positive})).diff(positive))
-    return (
-        None
-        if slope.has(sp.I)
-        else 1
-        if slope.is_nonnegative
-        else -1
-        if slope.is_nonpositive
-        else None
-    )
+    if slope.has(sp.I) or not (slope.is_nonnegative or slope.is_nonpositive):
+        return None
+    return 1 if slope.is_nonnegative else -1
 
 
 def _real(expr: sp.Expr) -> sp.Expr:
@@ -149,7 +157,8 @@ def _real(expr: sp.Expr) -> sp.Expr:
 def closed_integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr) -> sp.Expr:
     """The integral in closed form, or else unevaluated."""
     function = setting.expr(integrand)
-    if (antiderivative := _antiderivative(function)) is None:
+    plain = not (setting.functional.weight_breaks or setting.functional.weight_poles)
+    if not plain or (antiderivative := _antiderivative(function)) is None:
         variable = sp.Dummy("t", real=True) if cutoff.has(t) else t
         return sp.Integral(function.xreplace({t: variable}), (variable, -cutoff, cutoff))
     return _where_defined(antiderivative.xreplace({t: cutoff}), setting, integrand)

@@ -18,6 +18,8 @@ from mellinsym.transforms.exact import sealed
 from mellinsym.transforms.panels import Array, elementwise
 from mellinsym.transforms.quadrature import tolerant
 
+_LOG_OF_ZERO = -1e5  # finite, so that a weight may vanish on a whole panel
+
 
 class Integrand(NamedTuple):
     """|M f|**signal · |M φ|**error · w**weight."""
@@ -89,7 +91,7 @@ class Setting:
         return (
             compile_log(tolerant(self.signal.transform.expr), z)(points) if with_signal else unused,
             self.error.transform.log(points) if with_error else unused,
-            self.functional.log_weight_squared(frequencies) / 2,
+            self.functional.log_weight_squared(frequencies).clip(_LOG_OF_ZERO) / 2,
         )
 
     def first_zero(self, up_to: float) -> float:

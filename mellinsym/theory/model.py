@@ -131,7 +131,9 @@ class Model(Plottable):
 
     def largest_cutoff(self, n: object) -> int:
         """M_φⁿ of Corollary 4.3."""
-        return largest_cutoff(partial(self.evaluate, formulas.ERROR_PENALTY, n), int(as_size(n)))
+        return largest_cutoff(
+            partial(self.evaluate, formulas.ERROR_PENALTY, n), int(self._numeric_size(n))
+        )
 
     def evaluate(
         self,
@@ -152,6 +154,7 @@ class Model(Plottable):
         >>> bool(model.evaluate(2 * ms.abc.k * delta_sup - delta, k=1.1) > 0)
         True
         """
+        formula = exact_number(formula, "formula")
         return evaluate(
             self._setting, formula, as_size(n), as_cutoff(k), checked_digits(dps), exact
         )
@@ -203,7 +206,7 @@ class Model(Plottable):
         if criterion == "worst_case":
             self._require("R_n bounds no risk here", "A1(iv) error")
             smoothness = smoothness or self.smoothness
-            rate(smoothness, smoothness, a=self.functional.weight_order)  # refuses s ≤ a
+            rate(smoothness, smoothness, a=max(self.functional.weight_order, -1))  # refuses s ≤ a
             found = oracles.worst_case(self._setting, size, smoothness, checked_digits(dps))
             return oracles.Oracle(criterion, n, *found)
         if criterion not in curves:
@@ -227,6 +230,10 @@ class Model(Plottable):
 
     def assumptions(self, smoothness: Smoothness | None = None) -> Assumptions:
         """Each item of A1 and A2 and the moment conditions of Theorems 4.1 and 4.7."""
+        if not isinstance(smoothness, Smoothness | None):
+            raise ValueError(
+                f"smoothness must be OrdinarySmooth or SuperSmooth, not {smoothness!r}."
+            )
         return assumptions(self._setting, smoothness)
 
     def rate(self, *, adaptive: bool = False, smoothness: Smoothness | None = None) -> Rate:
@@ -236,6 +243,10 @@ class Model(Plottable):
         """
         self._setting.pairs(LAMBDA)
         self._require("No rate applies", "A1(ii)", "A1(iii)", *_FINITE_VARIANCE)
+        if self.functional.weight_order.is_infinite:
+            raise AssumptionError(
+                f"The rates need a weight like a power of t, unlike {self.functional}."
+            )
         error = self.error.transform.decay(self._setting.c)
         return rate(
             smoothness or self.smoothness, error, a=self.functional.weight_order, adaptive=adaptive

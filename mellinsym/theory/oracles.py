@@ -57,11 +57,11 @@ def minimiser(setting: Setting, parts: Parts) -> tuple[float, float]:
     if risk.argmin() == 0:  # no cut-off beats the estimate 0, whose risk is θ²
         return 0.0, float(2 * np.log(float(number(integrals.theta(setting)))))
     brackets = [grid[[max(i - 1, 0), min(i + 1, grid.size - 1)]] for i in summits(-risk, 0.02)]
-    for _ in range(4):
-        grids = np.array([np.linspace(lower, upper, 17) for lower, upper in brackets])
+    for _ in range(3):
+        grids = np.array([np.linspace(lower, upper, 41) for lower, upper in brackets])
         points, inverse = np.unique(grids, return_inverse=True)
         risks = np.logaddexp.reduce(parts(points))[inverse].reshape(grids.shape)
-        best = risks.argmin(axis=1).clip(1, 15)
+        best = risks.argmin(axis=1).clip(1, 39)
         brackets = [row[[index - 1, index + 1]] for row, index in zip(grids, best, strict=True)]
     row, column = np.unravel_index(risks.argmin(), risks.shape)
     return float(grids[row, column]), float(risks[row, column])

@@ -141,10 +141,9 @@ def _log_bias(setting: Setting, cutoffs: Array) -> Array:
 
 
 def _log_small_bias(setting: Setting, cutoff: float) -> float:
-    if (
-        integrand_decay(setting.signal.transform, setting.c, setting.functional.weight_order)
-        is None
-    ):
+    functional = setting.functional
+    power = integrand_decay(setting.signal.transform, setting.c, functional.weight_order)
+    if power is None and not functional.weight_breaks:
         for steps in (3, 6):
             ends = cutoff * 1.5 ** np.arange(steps)
             stretches = sweep(setting, ends, _OCTAVES, THETA).between(THETA)[1:]

@@ -45,6 +45,7 @@ def sweep(setting: Setting, cutoffs: Array, edges: Array, *integrands: Integrand
     sums from the left and from the right are both accurate.
     """
     rule = float_rule()
+    edges = np.append(edges, np.array(setting.functional.weight_breaks, float))
     all_edges = np.union1d(np.append(0, cutoffs), edges[edges < cutoffs[-1]])
     lower, upper = all_edges[:-1], all_edges[1:]
     settled = np.full((len(integrands), cutoffs.size), -np.inf)

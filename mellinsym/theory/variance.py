@@ -27,6 +27,7 @@ from mellinsym.transforms.zeros import half_width
 
 _TOLERANCE = 1e-10
 _MAX_PANELS = 4000
+_NEAR = 48
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,38 @@ def _blocks(kernel: Array) -> Array:
     return np.tensordot(np.hstack([previous, kernel]), _block_map(), 1)
 
 
+class _Finished:
+    """The panels inside the present one, on both sides of 0, and their pull on it."""
+
+    def __init__(self, blocks: Array) -> None:
+        # Far from the diagonal the kernel is smooth, so its first few coefficients suffice.
+        far = abs(blocks[_NEAR + 1 :]).max(axis=0, initial=0)
+        self.rank = 1 + int(np.argwhere(far > _TOLERANCE / 100).max(initial=0))
+        self.near = np.hstack(list(blocks[1 : _NEAR + 1]))
+        self.far = (
+            blocks[_NEAR + 1 :, : self.rank, : self.rank].transpose(1, 0, 2).reshape(self.rank, -1)
+        )
+        self.moments = np.zeros(blocks.shape[:2], complex)  # conjugated, from right to left
+        self.first = self.last = len(blocks) // 2
+        self.log_unit = -np.inf
+
+    def add(self, moments: Array, mirrored: Array, log_unit: float) -> None:
+        if log_unit > self.log_unit + 200:
+            self.moments *= np.exp(self.log_unit - log_unit)
+            self.log_unit = log_unit
+        self.first, self.last = self.first - 1, self.last + 1
+        pair = np.array([moments, mirrored]).conj() * np.exp(log_unit - self.log_unit)
+        self.moments[[self.first, self.last - 1]] = pair
+
+    def pull(self) -> Array:
+        """Σ block·moments, in units of exp(log_unit)."""
+        inside = self.moments[self.first : self.last]
+        near, far = inside[:_NEAR].ravel(), inside[_NEAR:, : self.rank].ravel()
+        total = self.near[:, : near.size] @ near + 0j
+        total[: self.rank] += self.far[:, : far.size] @ far
+        return total
+
+
 def _quadratic_form(logs: Array, kernel: Array, panels: Sweep, width: float) -> Array:
     """log ∬ p(t) p̄(u) H(t - u) over [-k, k]², from log p on t > 0. Both are Hermitian."""
     size = len(float_rule().nodes)
@@ -101,22 +134,19 @@ def _quadratic_form(logs: Array, kernel: Array, panels: Sweep, width: float) -> 
     basis = legvander(2 * (panels.nodes / width - level[:, None]) - 1, size - 1)
     moments = np.einsum("pn,pnd->pd", np.exp(logs - scale[:, None]) * panels.weights, basis)
     blocks, parity = _blocks(kernel[: 2 * level[-1] + 2]), (-1.0) ** np.arange(size)
-    rows = np.ascontiguousarray(blocks.transpose(1, 0, 2)).reshape(size, -1)
-    inner = np.empty(0, complex)  # the conjugate moments of the finished panels, nearest first
-    total, reference, results = 0.0, scale[0], np.empty(len(level))
+    finished, log_total, results = _Finished(blocks), -np.inf, np.empty(len(level))
     for members in np.split(np.arange(len(level)), np.flatnonzero(np.diff(level)) + 1):
-        index, scales = level[members[0]], scale[members]
+        # One row for each cut-off that falls within this panel, in units of exp(scales).
+        scales = scale[members]
         partial = np.tril(np.exp(np.minimum(scales - scales[:, None], 0))) @ moments[members]
-        older = np.exp(reference - scales)
-        with_inner = partial @ (rows[:, size : size * (2 * index + 1)] @ inner)
-        own = (
-            partial @ blocks[0] * partial.conj()
-            + partial @ blocks[2 * index + 1] * partial * parity
-        )
-        sums = total * older**2 + (4 * older * with_inner + 2 * own.sum(axis=1)).real
+        mirrored = partial.conj() * parity
+        across = blocks[2 * level[members[0]] + 1]
+        own = partial @ blocks[0] * partial.conj() + partial @ across * mirrored.conj()
+        pulled = partial @ finished.pull() * np.exp(finished.log_unit - scales)
+        sums = np.exp(log_total - 2 * scales) + (4 * pulled + 2 * own.sum(axis=1)).real
         results[members] = np.log(np.maximum(sums, 1e-300)) + 2 * scales
-        inner = np.concatenate([partial[-1].conj(), inner * older[-1], partial[-1] * parity])
-        total, reference = sums[-1], scales[-1]
+        finished.add(partial[-1], mirrored[-1], scales[-1])
+        log_total = results[members[-1]]
     return results[np.searchsorted(panels.upper, panels.cutoffs)]
 
 

@@ -134,8 +134,8 @@ def _scan(height: Height, depth: float, name: str) -> tuple[Array, Array]:
     grid = _SCAN[abs(_SCAN) < 2]
     heights = height(grid)
     # Outward, and only while it matters: far tails can cancel beyond any precision.
-    for side in (_SCAN[_SCAN <= -2][::-1], _SCAN[_SCAN >= 2]):
-        for further in np.array_split(side, 11):
+    for outward in (_SCAN[_SCAN <= -2][::-1], _SCAN[_SCAN >= 2]):
+        for further in np.array_split(outward, 11):
             found = height(further)
             grid, heights = np.append(grid, further), np.append(heights, found)
             if found[-1] < heights.max() - depth - 100 and found[-1] <= found[-2]:

@@ -10,6 +10,7 @@ import sympy as sp
 
 _SIMPLE_DENOMINATOR = 10_000
 _SAFE_DENOMINATOR = 100
+_SAFE_SIZE = 500  # SymPy writes out gamma(10**6) in full
 _WITH_ORDER = (
     sp.besseli,
     sp.besselj,
@@ -29,12 +30,16 @@ class Sealed(sp.Function):
     """
 
     is_positive = True
-    is_integer = False
+
+    def _eval_is_integer(self) -> bool | None:
+        return None if self.args[0].is_Integer else False
 
     def _eval_evalf(self, prec: int) -> sp.Float:
         return self.args[0]._eval_evalf(prec)
 
     def _sympystr(self, printer: Any) -> str:
+        if self.args[0].is_Integer:
+            return str(self.args[0])
         fraction, text = self.args[0], repr(float(self.args[0]))
         return text if sp.Rational(text) == fraction else f"({fraction})"
 
@@ -45,15 +50,20 @@ class Sealed(sp.Function):
     def _pythoncode(self, printer: Any) -> str:
         return f"({printer._print(self.args[0])})"
 
-    _mpmathcode = _numpycode = _lambdacode = _pythoncode
+    def _mpmathcode(self, printer: Any) -> str:
+        # As Python integers, 1000**-999 would underflow to 0.
+        return f"{printer._module_format('mpmath.mpf')}({printer._print(self.args[0])})"
+
+    _numpycode = _lambdacode = _pythoncode
 
 
 def sealed(expr: sp.Expr) -> sp.Expr:
-    """`expr` with its fractions of large denominator made safe for use in exponents."""
+    """`expr` with its long fractions and large numbers made safe for use in exponents."""
     if isinstance(expr, Sealed):
         return expr
     if expr.is_Rational:
-        return expr if expr.q <= _SAFE_DENOMINATOR else sp.sign(expr) * Sealed(abs(expr))
+        safe = expr.q <= _SAFE_DENOMINATOR and abs(expr.p) <= _SAFE_SIZE * expr.q
+        return expr if safe else sp.sign(expr) * Sealed(abs(expr))
     return expr.func(*map(sealed, expr.args)) if expr.is_Add or expr.is_Mul else expr
 
 

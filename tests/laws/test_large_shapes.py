@@ -1,0 +1,24 @@
+"""Shapes so large that their powers and factorials leave float64."""
+
+import mpmath
+import numpy as np
+import pytest
+
+import mellinsym as ms
+
+
+@pytest.mark.parametrize("shape", [1000, 10**5, 10**7])
+def test_a_nearly_constant_error_has_the_right_transform(shape):
+    point = 1 + 3j
+    with mpmath.workdps(40):
+        ratio = mpmath.loggamma(shape + mpmath.mpc(point) - 1) - mpmath.loggamma(shape)
+        expected = complex(mpmath.exp(ratio - (point - 1) * mpmath.log(shape)))
+    assert ms.mellin(ms.Gamma(shape, 1 / shape))(point) == pytest.approx(expected, rel=1e-10)
+
+
+def test_a_nearly_constant_error_gives_the_estimate_of_direct_observations():
+    y = np.random.default_rng(0).gamma(3, 1, 500)
+    # Without error, the U-statistic of ∫S² has the kernel min(y, y').
+    direct = np.minimum.outer(y, y)[~np.eye(len(y), dtype=bool)].mean()
+    result = ms.estimate(y, error=ms.Gamma(1e5, 1e-5), functional=ms.SurvivalNorm(), cutoff=3)
+    assert result.value == pytest.approx(direct, rel=1e-3)
