@@ -105,3 +105,19 @@ def test_a_power_acts_on_the_scale_too():
     law = 2 * ms.Gamma(5, 1)
     assert (law**3).moment(1) == 2**3 * 5 * 6 * 7
     assert (1 / law).moment(1) == sp.Rational(1, 2 * 4)
+
+
+def test_both_tails_of_a_heavy_product_without_a_closed_density():
+    law, factor = ms.Lomax(0.5, 1) * ms.LogNormal(0, 0.5), stats.lognorm(0.5)
+    assert law.pieces is None
+    points = np.array([1e-3, 2, 1e6])
+    tails = np.array([factor.expect(lambda u, at=at: (1 + at / u) ** -0.5) for at in points])
+    assert law.sf(points) == pytest.approx(tails)
+    assert law.cdf(points) == pytest.approx(1 - tails)
+
+
+def test_one_logarithm_does_not_save_the_moment_on_the_edge_of_the_strip():
+    """The survival function is e/(x log x), whose integral grows like log log x."""
+    density = -(sp.E / (x * sp.log(x))).diff(x)
+    law = ms.as_distribution(sp.Piecewise((density, x > sp.E), (0, True)))
+    assert law.moment(1) == sp.oo
