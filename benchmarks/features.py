@@ -3,6 +3,7 @@
 Each Python call is the first on its model, so it includes the symbolic work and compilation.
 """
 
+import compileall
 import itertools
 import subprocess
 import sys
@@ -130,6 +131,7 @@ def commands(folder):
 
 
 def imports():
+    compileall.compile_dir(Path(ms.__file__).parent, quiet=1)  # as an installation does
     codes = "import sympy, numpy, scipy.special", "from mellinsym import *", "import mellinsym"
     base, whole, lazy = np.min(
         [[process("-c", code, rounds=1) for code in codes] for _ in range(9)], 0

@@ -29,13 +29,25 @@ def maximum(
     """Where `function` is largest, and its value, from its logarithm on a fine enough grid."""
     candidates = []
     for index in summits(log_heights, margin):
-        candidates.append((function(mp.mpf(grid[index])), -mp.mpf(grid[index])))
+        height = function(mp.mpf(grid[index]))
+        candidates.append((height, -mp.mpf(grid[index])))
         if 0 < index < len(grid) - 1:
-            candidates.append(
-                _golden(function, mp.mpf(grid[index - 1]), mp.mpf(grid[index + 1]), mp)
-            )
+            bracket = mp.mpf(grid[index - 1]), mp.mpf(grid[index + 1])
+            end = _rising_end(function, *bracket, height, mp)
+            candidates.append(end or _golden(function, *bracket, mp))
     value, position = max(candidates)
     return -position, value
+
+
+def _rising_end(
+    function: Callable[[Any], Any], lower: Any, upper: Any, height: Any, mp: Context
+) -> tuple[Any, Any] | None:
+    """The end that a bracket rises to, if its summit in float64 was only rounding."""
+    step = min((upper - lower) / 2, abs(upper) * mp.sqrt(mp.eps))
+    for end, inside in (upper, upper - step), (lower, lower + step):
+        if (value := function(end)) >= height and value >= function(inside):
+            return value, -end
+    return None
 
 
 def _golden(function: Callable[[Any], Any], lower: Any, upper: Any, mp: Context) -> tuple[Any, Any]:

@@ -78,7 +78,7 @@ class Rate(Plottable):
         """What symbolic parameters are taken to satisfy: s > a, for an ordinary smooth signal."""
         if isinstance(self.signal, SuperSmooth):
             return sp.true
-        decided = sp.Gt(self.signal.exponent - self.a, 0)
+        decided = sp.Gt(sp.expand(self.signal.exponent - self.a), 0)
         return decided if decided.is_Atom else sp.Gt(self.signal.exponent, self.a)
 
     @property

@@ -171,6 +171,12 @@ def test_too_rough_a_signal_is_refused(a):
         rate(Ordinary(1), Super(2), a)
 
 
+def test_s_equal_to_a_is_refused_in_any_spelling():
+    s, p = sp.symbols("s p", positive=True)
+    with pytest.raises(AssumptionError, match="needs s > a"):
+        rate(Ordinary(s * (1 + p)), Ordinary(1), s + s * p)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
