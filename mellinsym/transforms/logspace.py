@@ -12,8 +12,9 @@ from mellinsym.transforms import complements
 
 Array = NDArray[np.complex128]
 
-# Losing a factor of 1000 to cancellation leaves 13 digits.
+# Losing a factor of 1000 to cancellation leaves about 13 digits.
 _CANCELLATION = 1e3
+_BESSEL_TERMS = 40
 
 
 def _unless(lost: NDArray[np.bool_], values: Array) -> Array:
@@ -21,7 +22,7 @@ def _unless(lost: NDArray[np.bool_], values: Array) -> Array:
 
 
 def unavailable(points: Array) -> Array:
-    """For a function that SciPy lacks, such as Bessel K of complex order."""
+    """For a function that SciPy lacks, such as the incomplete gamma of complex order."""
     return np.full_like(points, np.nan)
 
 
@@ -87,6 +88,26 @@ def _real(function: Callable[..., NDArray[np.float64]]) -> Callable[..., Array]:
     return log
 
 
+def _log_bessel_half(order: Array, u: Array) -> Array:
+    """log of Γ(ν) (u/2)^-ν 0F1(1 - ν; u²/4) / 2. The values at ±ν add up to K_ν(u)."""
+    term = total = size = np.ones_like(order * u)
+    for index in range(1, _BESSEL_TERMS):
+        term = term * (u * u / 4) / (index * (index - order))
+        total, size = total + term, size + abs(term)
+    # Terms can grow again where the index passes the order.
+    unfinished = (abs(term) > 1e-17 * abs(total)) | (2 * abs(order.real) > _BESSEL_TERMS)
+    log = _log_gamma(order) - order * np.log(u / 2) + np.log(total / 2)
+    return _unless(unfinished | (size.real > 10 * abs(total)), log)
+
+
+def _log_besselk(order: Array, u: Array) -> Array:
+    log = _real(special.kve)(order, u) - u
+    if not np.any(order.imag):
+        return log
+    series = log_sum(_log_bessel_half(order, u), _log_bessel_half(-order, u))
+    return np.where(np.isnan(log), series, log)
+
+
 EXPONENTIAL_SUMS = {sp.sin, sp.cos, sp.tan, sp.cot, sp.sinh, sp.cosh, sp.tanh, sp.coth}
 
 LOGARITHMS: dict[type, Callable[..., Array]] = {
@@ -101,7 +122,7 @@ LOGARITHMS: dict[type, Callable[..., Array]] = {
     sp.fresnelc: _real(lambda u: special.fresnel(u)[1]),
     sp.besselj: _real(special.jv),
     sp.bessely: _real(special.yv),
-    sp.besselk: lambda order, u: _real(special.kve)(order, u) - u,
+    sp.besselk: _log_besselk,
     sp.besseli: lambda order, u: _real(special.ive)(order, u) + abs(u.real),
     sp.uppergamma: lambda a, u: _real(special.gammaincc)(a, u) + _log_gamma(a),
     sp.lowergamma: lambda a, u: _real(special.gammainc)(a, u) + _log_gamma(a),

@@ -1,6 +1,6 @@
 """Interpolation along vertical lines, for transforms that only mpmath can evaluate.
 
-A value of Bessel K of complex order costs milliseconds, and estimators ask for thousands along one
+An incomplete gamma of complex order costs milliseconds, and estimators ask for thousands along one
 line. The line is cut into fixed tiles, each interpolated once. Whether a tile is used depends on
 the call alone, never on what is cached, so results are reproducible.
 """
