@@ -14,7 +14,7 @@ Array = NDArray[np.complex128]
 
 # Losing a factor of 1000 to cancellation leaves about 13 digits.
 _CANCELLATION = 1e3
-_BESSEL_TERMS = 40
+_BESSEL_TERMS, _BESSEL_NODES = 40, 512
 
 
 def _unless(lost: NDArray[np.bool_], values: Array) -> Array:
@@ -100,12 +100,32 @@ def _log_bessel_half(order: Array, u: Array) -> Array:
     return _unless(unfinished | (size.real > 10 * abs(total)), log)
 
 
+def _log_bessel_integral(order: complex, u: float) -> complex:
+    """log of ∫ exp(νv - u cosh v) dv / 2, by trapezoids on a line that passes near the saddle."""
+    height = abs(order.imag)
+    angle = min(np.arcsin(min(height / u, 1)), max(np.pi / 2 - 2.5 / height, 0))
+    decay = u * np.cos(angle)
+    end = np.arcsinh(abs(order.real) / decay) + np.arccosh(1 + 45 / decay)
+    v = np.linspace(-end, end, _BESSEL_NODES + 1) + 1j * np.copysign(angle, order.imag)
+    logs = order * v - u * np.cosh(v)
+    terms = np.exp(logs - (peak := logs.real.max()))
+    total = terms.sum()
+    # Halving the step squares the error, once the phase is resolved.
+    resolved = abs(np.diff(logs))[abs(terms[1:]) > 1e-13].max(initial=0) < np.pi
+    settled = resolved and abs(2 * terms[::2].sum() - total) < 1e-7 * abs(total)
+    if not settled or abs(terms).sum() > _CANCELLATION * abs(total):
+        return np.nan
+    return complex(peak + np.log(total * end / _BESSEL_NODES))
+
+
 def _log_besselk(order: Array, u: Array) -> Array:
+    order, u = np.broadcast_arrays(order, u)
     log = _real(special.kve)(order, u) - u
-    if not np.any(order.imag):
-        return log
-    series = log_sum(_log_bessel_half(order, u), _log_bessel_half(-order, u))
-    return np.where(np.isnan(log), series, log)
+    rest = (order.imag != 0) & np.isnan(log) & (u.imag == 0) & (u.real > 0)
+    log[rest] = log_sum(*(_log_bessel_half(sign * order[rest], u[rest]) for sign in (1, -1)))
+    rest &= np.isnan(log)
+    log[rest] = list(map(_log_bessel_integral, order[rest], u[rest].real))
+    return log
 
 
 EXPONENTIAL_SUMS = {sp.sin, sp.cos, sp.tan, sp.cot, sp.sinh, sp.cosh, sp.tanh, sp.coth}

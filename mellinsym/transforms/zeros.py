@@ -1,6 +1,7 @@
 """The zeros of a transform on a vertical line, where an estimator would divide by zero."""
 
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import sympy as sp
@@ -99,28 +100,38 @@ def _searched(expr: sp.Expr, c: float, up_to: float) -> Array:
     if up_to / step > _MAX_POINTS:
         raise AccuracyError(f"t = {up_to:g} is too far to search for zeros of {expr}.")
     # In fixed blocks, so that a longer search reuses a shorter one.
-    blocks = [_block(log, c, step, index, floor) for index in range(int(up_to / step) // 32 + 1)]
-    zeros = np.array([zero for block in blocks for zero in block])
-    return zeros[zeros <= up_to]
+    blocks = (_block(log, c, step, index, floor) for index in range(int(up_to / step) // 32 + 1))
+    zeros: list[float] = []
+    for centre in chain.from_iterable(blocks):
+        if centre > up_to + 2 * step:
+            break
+        zero = _zero_near(log, c, step, centre, floor)
+        if zero <= up_to and not any(abs(zero - known) < step / 4 for known in zeros[-2:]):
+            zeros.append(zero)
+    return np.array(zeros)
+
+
+def _dips(log: Compiled, c: float, grid: Array, floor: float) -> Array:
+    heights = log(c + 2j * np.pi * grid).real.clip(-1e300)
+    depths = heights[:-2] - 2 * heights[1:-1] + heights[2:]
+    return np.where(np.maximum(heights[:-2], heights[2:]) > floor, depths, 0)
 
 
 @lru_cache(maxsize=16_384)
 def _block(log: Compiled, c: float, step: float, index: int, floor: float) -> list[float]:
-    def dips(grid: Array) -> Array:
-        heights = log(c + 2j * np.pi * grid).real.clip(-1e300)
-        depths = heights[:-2] - 2 * heights[1:-1] + heights[2:]
-        return np.where(np.maximum(heights[:-2], heights[2:]) > floor, depths, 0)
-
-    finest = 1e-12 if floor == -np.inf else 1e-7
     grid = step * (np.arange(-1, 33) + 32 * index)
-    zeros: list[float] = []
-    for centre in grid[1:-1][dips(grid) > _DIP]:
-        width, depth = step, np.array([np.inf])
-        while width > finest * max(centre, step) and depth.max() > _DIP:
-            width /= 4
-            fine = centre + width * np.arange(-5, 6)
-            depth = dips(fine)
-            centre = fine[1 + depth.argmax()]
-        if depth.max() > _DIP and not any(abs(centre - zero) < step / 4 for zero in zeros):
-            zeros.append(abs(float(centre)))
-    return zeros
+    return grid[1:-1][_dips(log, c, grid, floor) > _DIP].tolist()
+
+
+@lru_cache(maxsize=65_536)
+def _zero_near(log: Compiled, c: float, step: float, centre: float, floor: float) -> float:
+    """The zero under a dip, or inf if the dip flattens on a finer grid."""
+    width, finest = step, 1e-12 if floor == -np.inf else 1e-7
+    while width > finest * max(centre, step):
+        width /= 4
+        fine = centre + width * np.arange(-5, 6)
+        depth = _dips(log, c, fine, floor)
+        if not depth.max() > _DIP:
+            return np.inf
+        centre = fine[1 + depth.argmax()]
+    return abs(float(centre))

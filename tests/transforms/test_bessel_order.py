@@ -15,7 +15,7 @@ def test_each_value_is_accurate_or_left_to_mpmath():
     with np.errstate(all="ignore"):
         logs = LOGARITHMS[sp.besselk](orders, arguments)
     given = np.isfinite(logs)
-    assert given.mean() > 0.5
+    assert given.mean() > 0.9
     with mpmath.workdps(30):
         for order, u, log in zip(orders[given], arguments[given], logs[given], strict=True):
             assert abs(mpmath.exp(log) / mpmath.besselk(order, u.real) - 1) < 1e-11
