@@ -20,7 +20,7 @@ from mellinsym.theory.integrands import DELTA, THETA, Integrand, Setting, combin
 from mellinsym.transforms.anatomy import summands
 from mellinsym.transforms.compile import compile_mpmath
 from mellinsym.transforms.deadline import attempt
-from mellinsym.transforms.panels import precise_rule, refine
+from mellinsym.transforms.panels import Array, precise_rule, refine
 from mellinsym.transforms.region import Region, StandIns
 from mellinsym.transforms.values import number
 from mellinsym.transforms.zeros import half_width
@@ -109,27 +109,23 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
         width = half_width(setting.error.transform.log, float(setting.c))
         if end > 1e5 * width:
             raise AccuracyError(f"k = {end:g} is too far to search for the supremum Δ^∞.")
-        # A grid over each stretch on which the weight keeps its formula, close up to both ends.
         breaks = [to_mpmath(b, mp) for b in setting.functional.weight_breaks if b <= cutoff]
-        shares = np.geomspace(1e-14, 0.1, 60)
-        grid = np.unique(
-            [
-                point
-                for a, b in pairwise([0, *map(float, breaks), end])
-                for point in a
-                + (b - a)
-                * np.r_[
-                    shares,
-                    np.linspace(0, 1, 17 + int(16 * (b - a) / width))[1:-1],
-                    1 - shares[::10],
-                ]
-            ]
-        )
+        grid = _search_grid([0, *map(float, breaks), end], width)
         limits = [b * (1 + side * 100 * mp.eps) for b in breaks for side in (-1, 1)]
         at_end = max([at_end, *(function(at) for at in (mp.eps**4, *limits) if at <= end)])
         # A minimum of |M φ| may be far narrower than the grid, so every summit is examined.
         heights = combined(DELTA, setting.logs(grid, DELTA))
         return exported(max(at_end, maximum(function, grid, heights, mp, np.inf)[1]))
+
+
+def _search_grid(edges: list[float], width: float) -> Array:
+    """Sixteen points to a `width` between the edges, and more close up to each from both sides."""
+    near = np.geomspace(1e-14, 0.1, 60)
+    stretches = []
+    for lower, upper in pairwise(edges):
+        even = np.linspace(0, 1, 17 + int(16 * (upper - lower) / width))[1:-1]
+        stretches.append(lower + (upper - lower) * np.r_[near, even, 1 - near[::10]])
+    return np.unique(np.concatenate(stretches))
 
 
 @lru_cache(maxsize=256)
