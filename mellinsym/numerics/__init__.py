@@ -38,6 +38,7 @@ from mellinsym.numerics.precision import (
     working_precision,
 )
 from mellinsym.numerics.roots import Real, increasing_root, sign_changes
+from mellinsym.numerics.waiting import progress
 from mellinsym.numerics.zeta import differentiated
 
 __all__ = [
@@ -70,6 +71,7 @@ __all__ = [
     "precise_rule",
     "precise_value",
     "precise_values",
+    "progress",
     "real_values",
     "refine",
     "require_numbers",

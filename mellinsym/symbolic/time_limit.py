@@ -16,6 +16,8 @@ from typing import TypeVar
 import flint
 import mpmath
 
+from mellinsym.numerics import progress
+
 Result = TypeVar("Result")
 
 _RETRY_SECONDS = 0.02  # between interruptions, since library code may swallow one
@@ -78,18 +80,19 @@ def attempt(seconds: float, function: Callable[[], Result], task: str = "SymPy")
                 if running and (left := end - clock()) <= 0:
                     interrupt(caller, ctypes.py_object(Expired))
 
-    threading.Thread(target=watch, daemon=True).start()
-    try:
+    with progress(task):
+        threading.Thread(target=watch, daemon=True).start()
         try:
-            return function()
+            try:
+                return function()
+            finally:
+                running = False
+                with firing:  # a watchdog that saw `running` delivers before this is passed
+                    pass
+        except Expired:
+            mpmath.mp.prec, flint.ctx.prec = precisions  # the call had no chance to restore them
+            report_timeouts([f"{task} ran out of its {seconds:g} s"])
+            return None
         finally:
             running = False
-            with firing:  # a watchdog that saw `running` delivers before this is passed
-                pass
-    except Expired:
-        mpmath.mp.prec, flint.ctx.prec = precisions  # the call had no chance to restore them
-        report_timeouts([f"{task} ran out of its {seconds:g} s"])
-        return None
-    finally:
-        running = False
-        finished.set()
+            finished.set()

@@ -13,7 +13,7 @@ from mellinsym.functionals.plancherel.derivation import derivation
 from mellinsym.functionals.plancherel.identity import Identity
 from mellinsym.functionals.plancherel.verdict import Judgement, Verdict, judge
 from mellinsym.laws import Distribution, as_distribution
-from mellinsym.numerics import exclusive
+from mellinsym.numerics import exclusive, progress
 from mellinsym.symbolic import cached, exact, require_free_names, timeouts
 
 Point = dict[sp.Symbol, sp.Expr]
@@ -95,6 +95,7 @@ class PlancherelCheck:
         return rf"$\begin{{array}}{{ll}} {body} \end{{array}}$"
 
 
+@progress("Plancherel's identity")
 def check_plancherel(law: object, functional: Functional, claim: object = None) -> PlancherelCheck:
     """Test that a functional's integral in x equals its integral over the frequency t.
 
