@@ -49,6 +49,7 @@ from mellinsym.laws.families.logarithmic import LogGamma, LogLaplace, LogNormal,
 from mellinsym.laws.family import FAMILIES, Family
 from mellinsym.laws.mixture import Mixture
 from mellinsym.laws.numerical_law import Seed, Size
+from mellinsym.laws.point_mass import PointMass, as_error
 
 __all__ = [
     "FAMILIES",
@@ -90,6 +91,7 @@ __all__ = [
     "Mixture",
     "Nakagami",
     "Pareto",
+    "PointMass",
     "PowerFunction",
     "Rayleigh",
     "Reciprocal",
@@ -101,5 +103,6 @@ __all__ = [
     "Uniform",
     "Weibull",
     "as_distribution",
+    "as_error",
     "mellin",
 ]

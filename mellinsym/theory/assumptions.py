@@ -13,7 +13,7 @@ import sympy as sp
 from mellinsym.display import html_table
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.symbolic import Region, Scope, cached
-from mellinsym.theory.hypotheses import ITEMS
+from mellinsym.theory.hypotheses import BOUNDED_ERROR, ITEMS, SQUARE_INTEGRABLE_ERROR
 from mellinsym.theory.quantities.integrands import Setting
 from mellinsym.transforms import Smoothness
 
@@ -114,6 +114,8 @@ def _given(setting: Setting) -> tuple[sp.Basic, ...]:
 @cached
 def _examined(setting: Setting, name: str, smoothness: Smoothness | None) -> Assumption:
     statement, examine = ITEMS[name]
+    if setting.is_noiseless and name in (SQUARE_INTEGRABLE_ERROR, BOUNDED_ERROR):
+        statement = f"{statement.replace('φ', 'f')} (without noise, f stands for φ)"
     scope = Scope(
         setting.signal, setting.error, setting.functional, smoothness, given=_given(setting)
     )

@@ -13,7 +13,7 @@ at c + 2πit, w² is the functional's weight, a = w²/|M φ|², and integrals ar
 ``delta_sup``      Δ^∞, the supremum of a²
 ``lambda_``        Λ = ∫ |M g|²·a², which sets the linear part of the variance
 ``moment``, ``v``  E Y^(2c-2), and the larger of that and 1
-``c_phi``          C_φ = max(1, sup φ(x)·x^(2c-1) / E U^(2c-2))
+``c_phi``          C_φ = max(1, sup φ(x)·x^(2c-1) / E U^(2c-2)); without noise, the same of f and X
 ``zeta1``          ζ₁, the variance of the estimator's kernel given one of its two observations
 ``zeta2``          ζ₂, the variance of what is left of the kernel beyond those two terms
 ``mse``            The exact mean squared error of the estimator of θ: `MSE`

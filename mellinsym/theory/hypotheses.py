@@ -27,6 +27,7 @@ from mellinsym.transforms import (
 SignalClass = Smoothness | IntermediateSmooth
 
 FINITE_THETA, NO_ZERO, BOUNDED_ERROR = "A1(ii)", "A1(iii)", "A1(iv) bounded"
+SQUARE_INTEGRABLE_ERROR = "A1(i) error"
 FINITE_VARIANCE = ("A1(iv) signal", "A1(iv) error")
 
 _ZERO_SEARCH = 16  # times the scale on which the transform changes
@@ -132,14 +133,15 @@ def _no_zero(setting: Setting, scope: Scope) -> _Outcome:
 
 
 def _bounded(setting: Setting, scope: Scope) -> _Outcome:
-    error, power = setting.error, 2 * setting.functional.c - 1
+    error, power = setting.bounding, 2 * setting.functional.c - 1
     law, half = scope.enter(error), sp.S.Half
     bounded = is_bounded(law, scope.enter(power), scope.region)
     inside = scope.region.copy()
     # Inside the support, the power makes no difference.
     always = is_bounded(law, sp.S.One, inside) and inside.conditions == scope.region.conditions
     lines = error.transform.strip.mapped(half, half) if always else None
-    return _Outcome(bounded, f"φ·x^({power}) is {'bounded' if bounded else 'unbounded'}", lines)
+    product = f"{'f' if setting.is_noiseless else 'φ'}·x^({power})"
+    return _Outcome(bounded, f"{product} is {'bounded' if bounded else 'unbounded'}", lines)
 
 
 def _own_class(setting: Setting, scope: Scope) -> SignalClass:
@@ -197,7 +199,10 @@ ITEMS: dict[str, tuple[str, Callable[[Setting, Scope, Smoothness | None], _Outco
         "f ∈ L²(x^(2c-1))",
         lambda m, scope, _: _square_integrable(m, scope, m.signal),
     ),
-    "A1(i) error": ("φ ∈ L²(x^(2c-1))", lambda m, scope, _: _square_integrable(m, scope, m.error)),
+    SQUARE_INTEGRABLE_ERROR: (
+        "φ ∈ L²(x^(2c-1))",
+        lambda m, scope, _: _square_integrable(m, scope, m.bounding),
+    ),
     FINITE_THETA: ("θ < ∞", lambda m, scope, _: _finite_norm(scope, m.signal, m.functional)),
     NO_ZERO: ("M_c φ has no zero", lambda m, scope, _: _no_zero(m, scope)),
     FINITE_VARIANCE[0]: ("E X^(2c-2) < ∞", lambda m, scope, _: _moment(m, scope, 2, m.signal)),

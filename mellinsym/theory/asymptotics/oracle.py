@@ -15,7 +15,7 @@ from mellinsym.symbolic import sealed
 from mellinsym.theory.asymptotics.linear_part import linear_part
 from mellinsym.theory.asymptotics.quantities import growing_degenerate
 from mellinsym.theory.asymptotics.spectra import Spectra, Trend, is_steep, neat, slope
-from mellinsym.theory.asymptotics.variance import variance
+from mellinsym.theory.asymptotics.variance import is_degenerate, variance
 from mellinsym.theory.quantities.integrands import DELTA, KERNEL, LAMBDA, THETA
 from mellinsym.transforms import (
     CONSTANT,
@@ -75,12 +75,13 @@ def risk(spectra: Spectra) -> sp.Expr:
     steep = is_steep(steepness, on)
     margin = spectra.size(LAMBDA) + ({} if steep else {LOG: sp.Rational(3, 2)})
     clear = margin.sign(on) < 0 and (not steep or is_steep(margin, on))
-    if clear or not spectra.diverges(DELTA):
+    has_linear_part = not is_degenerate(spectra)
+    if has_linear_part and (clear or not spectra.diverges(DELTA)):
         return _noted(spectra, [_parametric(spectra)], "only the linear part 4ζ₁/n is left")
     squared_bias, degenerate = _squared_bias(spectra), _degenerate(spectra)
     parts, terms = [(squared_bias, 0), (degenerate, 2)], []
     balance, order = _balance(squared_bias, degenerate, on), 2
-    if steep or margin.without(LOG_LOG).sign(on) <= 0:
+    if has_linear_part and (steep or margin.without(LOG_LOG).sign(on) <= 0):
         bounded, growth = linear_part(spectra)
         if growth and not bounded:
             parts.append((linear := growth() * 4, 1))

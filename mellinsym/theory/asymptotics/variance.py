@@ -5,14 +5,15 @@ import sympy as sp
 from mellinsym.abc import k, t, x, z
 from mellinsym.display import Cell, Math
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import joined, sealed
+from mellinsym.symbolic import joined, monomial, sealed
 from mellinsym.theory.asymptotics.constants import in_z
 from mellinsym.theory.asymptotics.double_integrals import variance_limit
 from mellinsym.theory.asymptotics.linear_part import H_K, linear_part
 from mellinsym.theory.asymptotics.spectra import NO_MOMENT, Spectra, Trend, neat
-from mellinsym.theory.quantities.integrands import LAMBDA
+from mellinsym.theory.quantities.integrands import LAMBDA, Integrand
 from mellinsym.transforms import Strip, invert, tidied
 
+_ERROR = Integrand(signal=0, error=1, weight=0)
 _VARIANCE = Math(r"4\zeta_1(k)", "4ζ₁(k)")
 
 
@@ -20,6 +21,8 @@ def linear(spectra: Spectra) -> sp.Expr:
     """ζ₁."""
     if not spectra.has_finite_moment:
         return sp.oo
+    if is_degenerate(spectra):
+        raise AssumptionError("h(Y) is constant, so ζ₁ tends to 0, at a speed that has no formula.")
     bounded, term = linear_part(spectra)
     return Trend(term()).at(k) if term and not bounded else variance(spectra) / 4
 
@@ -29,6 +32,9 @@ def variance(spectra: Spectra) -> sp.Expr:
     if not spectra.has_finite_moment or not (part := linear_part(spectra)).bounded:
         cause = "ζ₁ grows without bound" if spectra.has_finite_moment else NO_MOMENT
         return spectra.infinite(cause, _VARIANCE)
+    if is_degenerate(spectra):
+        spectra.note(lambda: sp.S.Zero, (H_K, " converges to h, and h(Y) is constant"), _VARIANCE)
+        return sp.S.Zero
     value = 4 * variance_limit(spectra, 1)
     reason: Cell = (H_K, " converges to h, and this is 4 Var h(Y)")
     if part.term:
@@ -38,6 +44,16 @@ def variance(spectra: Spectra) -> sp.Expr:
         reason = "4 Var h(Y), and four times the mean square of the ripple that the cut-off leaves"
     spectra.note(lambda: value, reason, _VARIANCE)
     return value
+
+
+def is_degenerate(spectra: Spectra) -> bool:
+    """Whether Var h(Y) is 0. Without noise h is f·x^(2c-1), which is flat for a uniform signal."""
+    on, pieces = spectra.on, spectra.signal.source.on(spectra.on).pieces
+    if spectra.size(_ERROR) or spectra.weight.has(t) or not pieces:
+        return False
+    terms = [h for piece in pieces if (h := monomial(piece.expr * x ** on.put(2 * spectra.c - 1)))]
+    flat = (on.is_zero(power) and on.is_zero(height - terms[0][0]) for height, power in terms)
+    return len(terms) == len(pieces) and all(flat)
 
 
 def influence(spectra: Spectra) -> sp.Expr:

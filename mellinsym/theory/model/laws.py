@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mellinsym.display import Plottable, html_table
 from mellinsym.functionals import DensityNorm, Functional, as_functional
-from mellinsym.laws import Distribution, Seed, Size, as_distribution
+from mellinsym.laws import Distribution, Seed, Size, as_distribution, as_error
 from mellinsym.symbolic import derived_property, require_free_names
 from mellinsym.theory import formulas
 from mellinsym.theory.quantities.integrands import Setting
@@ -24,7 +24,7 @@ class ModelLaws(Plottable):
 
     def __init__(self, signal: object, error: object, functional: Functional | None = None):
         object.__setattr__(self, "signal", as_distribution(signal))
-        object.__setattr__(self, "error", as_distribution(error))
+        object.__setattr__(self, "error", as_error(error))
         chosen = DensityNorm() if functional is None else as_functional(functional)
         object.__setattr__(self, "functional", chosen)
         require_free_names(parameters := self._setting.free_symbols, "xzt")

@@ -35,6 +35,8 @@ class Model(ModelRisks):
     ----------
     signal, error
         The laws of X and U, in any form that `as_distribution` takes. They may hold symbols.
+        ``error=1`` is the baseline without noise, and another positive constant is a known change
+        of unit. There is then no φ, and f takes its place in `c_phi` and in the assumptions.
     functional : Functional, optional
         By default ``DensityNorm()``, the integral of f².
 

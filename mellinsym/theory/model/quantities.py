@@ -29,7 +29,10 @@ class ModelQuantities(ModelLaws):
 
     @property
     def c_phi(self) -> Any:
-        """C_φ = max(1, sup φ(x)·x^(2c-1) / E U^(2c-2)), a constant of the risk bound; (3.6)."""
+        """C_φ = max(1, sup φ(x)·x^(2c-1) / E U^(2c-2)), a constant of the risk bound; (3.6).
+
+        Without noise there is no φ, and the bound holds with f and X in the places of φ and U.
+        """
         return self.evaluate(formulas.c_phi, dps=_CONSTANT_DIGITS)
 
     @property

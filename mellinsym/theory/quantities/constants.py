@@ -7,7 +7,7 @@ import sympy as sp
 
 from mellinsym.abc import x
 from mellinsym.errors import AccuracyError
-from mellinsym.laws import Distribution, as_distribution
+from mellinsym.laws import Distribution, PointMass, as_error
 from mellinsym.numerics import (
     Context,
     compile_log,
@@ -39,7 +39,9 @@ def observation_moment(setting: Setting) -> sp.Expr:
 
 def error_constant(error: object, c: object) -> float:
     """C_φ = max(1, sup φ·x^(2c-1) / E U^(2c-2)) as a float; inf where A1 (iv) fails."""
-    law, line = Scope(as_distribution(error), exact(c, "c")).inside
+    if isinstance(law := as_error(error), PointMass):
+        return np.inf
+    law, line = Scope(law, exact(c, "c")).inside
     return float(precise_error_constant(law, line, 15))
 
 

@@ -42,9 +42,9 @@ def _error_constant(setting: Setting, _: sp.Expr) -> sp.Expr:
     """Without a closed form, C_φ is a 30-digit number, or its own symbol beside parameters."""
     if (closed := closed_error_constant(setting)) is not None:
         return closed
-    if setting.error.free_symbols or setting.c.free_symbols:
+    if setting.bounding.free_symbols or setting.c.free_symbols:
         return formulas.c_phi
-    value = precise_error_constant(setting.error, setting.c, _DIGITS)
+    value = precise_error_constant(setting.bounding, setting.c, _DIGITS)
     return sp.S.One if value == 1 else from_mpmath(value, _DIGITS)
 
 
@@ -56,7 +56,7 @@ QUANTITIES = {
     formulas.bias: Quantity(closed_bias, integrals.bias),
     formulas.c_phi: Quantity(
         _error_constant,
-        lambda setting, _, dps: precise_error_constant(setting.error, setting.c, dps),
+        lambda setting, _, dps: precise_error_constant(setting.bounding, setting.c, dps),
         needs_cutoff=False,
     ),
     formulas.v: Quantity(

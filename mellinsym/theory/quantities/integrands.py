@@ -9,7 +9,7 @@ import sympy as sp
 from mellinsym.abc import t, z
 from mellinsym.errors import AssumptionError
 from mellinsym.functionals import Functional, neat
-from mellinsym.laws import Distribution
+from mellinsym.laws import Distribution, PointMass
 from mellinsym.numerics import Array, Context, compile_log, compile_mpmath, elementwise
 from mellinsym.symbolic import Region, derived_property, require_free_names
 from mellinsym.transforms import MellinPair, modulus_squared, tolerant
@@ -50,6 +50,19 @@ class Setting:
     @property
     def c(self) -> sp.Expr:
         return self.functional.line
+
+    @property
+    def is_noiseless(self) -> bool:
+        return isinstance(self.error, PointMass)
+
+    @property
+    def bounding(self) -> Distribution:
+        """The law whose density stands for φ in C_φ: the error, or without noise the signal.
+
+        The risk bound needs only sup g·y^(2c-1) ≤ C_φ·E Y^(2c-2), for the density g of Y. Either
+        factor of Y gives that.
+        """
+        return self.signal if self.is_noiseless else self.error
 
     def require_distinct(self, *expressions: sp.Expr) -> None:
         """Refuse a parameter that would merge with a cut-off k or a size n in `expressions`."""

@@ -126,8 +126,9 @@ class ModelRate(Rate):
             return self._bound(size, dps)
         if self.adaptive:
             raise AssumptionError(
-                "The penalty needs a finite supremum of φ·x^(2c-1), and this error law has no "
-                "known one. Without adaptive=True, the values are those of the exact risk."
+                f"The penalty needs a finite supremum of x^(2c-1) times the density of "
+                f"{self.setting.bounding}, and none is known. Without adaptive=True, the values "
+                "are those of the exact risk."
             )
         return self._exact(size, "mse", dps)
 

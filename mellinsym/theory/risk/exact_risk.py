@@ -104,7 +104,7 @@ def _log_factor(formula: sp.Expr, symbol: sp.Symbol, setting: Setting, n: sp.Exp
             "v": number(observation_moment(setting)),
         }
         if factor.has(formulas.c_phi):
-            values["c_phi"] = precise_error_constant(setting.error, setting.c, _DIGITS)
+            values["c_phi"] = precise_error_constant(setting.bounding, setting.c, _DIGITS)
         return _log(formulas.evaluate(factor, mp, n=to_mpmath(n, mp), **values))
 
 

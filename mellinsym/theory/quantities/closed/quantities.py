@@ -205,13 +205,13 @@ def closed_error_constant(setting: Setting) -> sp.Expr | None:
 
     A condition such as m > 1 takes in its edge if the same value is derived there.
     """
-    if (found := _generic_error_constant(setting.error, setting.functional)) is None:
+    if (found := _generic_error_constant(setting.bounding, setting.functional)) is None:
         return None
     value, holds = _branch(found)
     if isinstance(holds, sp.StrictGreaterThan | sp.StrictLessThan) and holds.lhs.is_Symbol:
         edge = {holds.lhs: holds.rhs}
         with suppress(ValueError):  # the edge may be no law
-            there = (setting.error.subs(edge), setting.functional.subs(edge))
+            there = (setting.bounding.subs(edge), setting.functional.subs(edge))
             options = value.args if isinstance(value, sp.Max) else (value,)
             terms = (neat(term.xreplace(edge), Region()) for term in options)
             if _generic_error_constant(*there) == Region().greatest(terms):
