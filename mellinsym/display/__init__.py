@@ -1,6 +1,6 @@
 """Text out: the LaTeX printer, tables and derivations."""
 
-from mellinsym.display.cells import Cell, Math, as_text
+from mellinsym.display.cells import Cell, Math, as_latex, as_markup, as_text
 from mellinsym.display.escaping import latex_text
 from mellinsym.display.notebook import Plottable, html_table
 from mellinsym.display.printer import latex
@@ -15,6 +15,8 @@ __all__ = [
     "Step",
     "Steps",
     "Table",
+    "as_latex",
+    "as_markup",
     "as_text",
     "html_table",
     "latex",

@@ -52,12 +52,12 @@ def leaves(cell: Cell) -> Iterator[Cell]:
 
 def as_text(cell: Cell, digits: int) -> str:
     """The cell without markup."""
-    return _join(cell, digits, str, lambda math: math.text)
+    return as_markup(cell, digits, str, lambda math: math.text)
 
 
 def as_latex(cell: Cell, digits: int) -> str:
     """The cell for LaTeX's text mode."""
-    return _join(cell, digits, latex_text, lambda math: f"${math.latex}$")
+    return as_markup(cell, digits, latex_text, lambda math: f"${math.latex}$")
 
 
 def as_markdown(cell: Cell, digits: int) -> str:
@@ -73,12 +73,12 @@ def as_markdown(cell: Cell, digits: int) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|$&~#])", r"\\\1", re.sub(r"\s+", " ", text))
 
-    return _join(cell, digits, escaped, dollars, plain_numbers=True)
+    return as_markup(cell, digits, escaped, dollars, plain_numbers=True)
 
 
 def as_html(cell: Cell, digits: int) -> str:
     """The cell as HTML in which MathJax sees the mathematics and nothing else."""
-    return _join(
+    return as_markup(
         cell,
         digits,
         lambda text: f'<span class="tex2jax_ignore mathjax_ignore">{html.escape(text)}</span>',
@@ -94,17 +94,18 @@ def as_csv(cell: Cell, digits: int) -> str:
     return f"'{text}" if start in set("=+-@\t\r") and not is_number(cell) else text
 
 
-def _join(
+def as_markup(
     cell: Cell,
     digits: int,
     text: Callable[[str], str],
     math: Callable[[Math], str],
     plain_numbers: bool = False,
 ) -> str:
+    """The cell in any format, given how that format writes `text` and `math`."""
     if isinstance(cell, tuple):
-        parts = (_join(part, digits, text, math, plain_numbers) for part in cell)
-        # Two dollar signs in a row would open a displayed formula.
-        return reduce(lambda x, y: x + " " * (x[-1:] == y[:1] == "$") + y, parts, "")
+        parts = (as_markup(part, digits, text, math, plain_numbers) for part in cell)
+        # Two dollar signs in a row would open a displayed formula, and a backslash would hide one.
+        return reduce(lambda x, y: x + " " * (x[-1:] + y[:1] in ("$$", "\\$")) + y, parts, "")
     if cell is None:
         return ""
     if isinstance(cell, Math):

@@ -14,7 +14,29 @@ class Plottable:
     """Gives a result its ``plot``. The drawing is registered in ``mellinsym.plotting``."""
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw on `ax`, or on new axes, and return the axes."""
+        """Draw the result. Several results can share one axes.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default on new axes.
+        **options
+            `label` names the result in the legend: text, a SymPy expression or a tuple of these.
+            Matplotlib's line options, such as `color` and `linestyle`, go to its main line. The
+            manual's page on figures lists the options of each kind of result.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> import mellinsym as ms
+        >>> from matplotlib.figure import Figure
+        >>> ax = Figure(figsize=(3.4, 2.6), layout="constrained").subplots()
+        >>> ms.mellin(ms.Beta(2, 1)).plot(ax, label="signal", color="black").lines[0].get_color()
+        'black'
+        """
         from mellinsym.plotting import plot
 
         return plot(self, ax, **options)

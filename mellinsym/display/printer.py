@@ -6,7 +6,7 @@ import sympy as sp
 from sympy.printing.latex import LatexPrinter, greek_letters_set
 
 from mellinsym.abc import n
-from mellinsym.display.escaping import latex_text
+from mellinsym.display.escaping import latex_text_in_math
 
 # Commands that only shape a letter. A name made of these is notation; any other is text.
 _LETTERS = "|".join(sorted(greek_letters_set)) + (
@@ -41,7 +41,7 @@ class _Printer(LatexPrinter):
             return str(super()._print_Symbol(expr, style))
         if _NAME.fullmatch(name):
             return f"{{{name}}}" if "^" in name else name
-        return rf"\text{{{latex_text(name)}}}"
+        return latex_text_in_math(name)
 
     _print_Dummy = _print_Symbol
 

@@ -1,6 +1,11 @@
 """Estimators that run on data."""
 
-from mellinsym.estimation.curves.estimators import Curve, estimate_density, estimate_survival
+from mellinsym.estimation.curves.estimators import (
+    Curve,
+    SurvivalCurve,
+    estimate_density,
+    estimate_survival,
+)
 from mellinsym.estimation.cutoffs.goldenshluger_lepski import GoldenshlugerLepski
 from mellinsym.estimation.cutoffs.noise_floor import NoiseFloor
 from mellinsym.estimation.cutoffs.rule import CutoffRule, Selection
@@ -27,6 +32,7 @@ __all__ = [
     "Sample",
     "SampleSummary",
     "Selection",
+    "SurvivalCurve",
     "Variance",
     "estimate",
     "estimate_density",

@@ -6,66 +6,81 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from mellinsym.estimation import Curve, Estimate
-from mellinsym.plotting.axes import BLUE, GREY, ORANGE, RED, draw, text
+from mellinsym.abc import k, n
+from mellinsym.estimation import Curve, Estimate, SurvivalCurve
+from mellinsym.numerics import Array
+from mellinsym.plotting.axes import draw, legend, line_style, title
+from mellinsym.plotting.colours import GREY
+from mellinsym.plotting.labels import count
 
 _BAND = 1.96
+_WIDE = 300  # the 95% over the 5% quantile, beyond which a linear axis shows only a spike
 
 
 @draw.register
-def _path(result: Estimate, ax: Axes, truth: float | None = None) -> None:
+def _path(result: Estimate, ax: Axes, truth: float | None = None, **options: Any) -> None:
     finite = np.isfinite(result.path) & np.isfinite(result.standard_errors)
-    k, path, errors = (
+    cutoffs, path, errors = (
         np.append(0, a[finite]) for a in (result.cutoffs, result.path, result.standard_errors)
     )
     # The path explodes beyond the chosen cut-off; the limits follow the part up to it.
-    kept = k <= result.cutoff
+    kept = cutoffs <= result.cutoff
     low = min(0, (path - _BAND * errors)[kept].min())
     high = max((path + _BAND * errors)[kept].max(), float(truth or 0))
     span = high - low or 1
     lower, upper = (
         (path + sign * _BAND * errors).clip(low - 9 * span, high + 9 * span) for sign in (-1, 1)
     )
-    ax.fill_between(
-        k, lower, upper, color=BLUE, alpha=0.2, linewidth=0, label="± 1.96 standard errors"
-    )
-    ax.plot(k, path, color=BLUE, marker="." if k.size < 25 else "", label=r"$\hat\theta_k$")
-    ax.axvline(result.cutoff, color=RED, linestyle=":")
-    label = f"{result.value:.3g} at the cut-off {result.cutoff:.3g}"
-    ax.plot(result.cutoff, result.value, "o", color=RED, label=label)
+    style = line_style(options, "estimate", marker="." if cutoffs.size < 25 else "")
+    colour = ax.plot(cutoffs, path, **style)[0].get_color()
+    band = r"$\pm 1.96$ standard errors"
+    ax.fill_between(cutoffs, lower, upper, color=colour, alpha=0.2, linewidth=0, label=band)
+    chosen = line_style({}, (result.value, " at ", k, " = ", result.cutoff), color=colour)
+    ax.plot(result.cutoff, result.value, "o", markeredgecolor="black", **chosen)
     if truth is not None:
-        ax.axhline(float(truth), color=GREY, linestyle="--", label=r"true $\theta$")
-    ax.set(
-        xlim=(0, min(k[-1], 2.5 * result.cutoff) * 1.02),
-        ylim=(low - 0.05 * span, high + 0.5 * span),
-    )
-    ax.set(
-        xlabel="cut-off $k$",
-        ylabel="estimate",
-        title=f"{text(result.functional)}, n = {result.n:,}",
-    )
-    ax.legend(loc="best", fontsize="small")
+        ax.axhline(float(truth), color=GREY, linestyle="--", linewidth=1, label=r"true $\theta$")
+    ax.set(xlim=(0, min(cutoffs[-1], 2.5 * result.cutoff) * 1.02), xlabel="cut-off $k$")
+    ax.set(ylim=(low - 0.05 * span, high + 0.1 * span), ylabel=r"$\hat\theta_k$")
+    title(ax, result.functional.space_notation, ",  ", n, " = ", count(result.n))
+    legend(ax)
 
 
 @draw.register
 def _curve(
-    curve: Curve, ax: Axes, truth: Callable[[Any], Any] | None = None, raw: bool = False
+    curve: Curve,
+    ax: Axes,
+    truth: Callable[[Any], Any] | None = None,
+    raw: bool = False,
+    **options: Any,
 ) -> None:
-    points = curve.grid
+    decades = _logarithmic_grid(curve)
+    points = curve.grid if decades is None else decades
     values = curve(points)
-    ax.plot(points, values, color=BLUE, linewidth=2, label=f"estimate, cut-off {curve.cutoff:.3g}")
+    style = line_style(options, ("estimate, ", k, " = ", curve.cutoff), linewidth=1.8)
+    colour = ax.plot(points, values, **style)[0].get_color()
     top = values.max()
     if truth is not None:
-        ax.plot(points, true := truth(points), "--", color=GREY, label="truth")
+        ax.plot(points, true := truth(points), "--", color=GREY, linewidth=1, label="truth")
         top = max(top, min(np.max(true), 2 * top))
     if raw:  # unbounded near 0, so it does not set the limits
-        ax.plot(
-            points[points > 0],
-            curve.raw(points[points > 0]),
-            color=ORANGE,
-            linewidth=1,
-            label="raw inversion",
-        )
-    ax.set(xlabel="$x$", ylabel=curve.name, ylim=((-0.2 if raw else -0.03) * top, 1.2 * top))
-    ax.set_title(f"The {curve.name} of X, n = {curve.n:,}")
-    ax.legend(fontsize="small")
+        ax.plot(points, curve.raw(points), ":", color=colour, linewidth=1, label="raw inversion")
+    ax.set(xscale="linear" if decades is None else "log", xlabel="$x$", ylabel=curve.name)
+    if survival := isinstance(curve, SurvivalCurve):
+        ax.set_ylim(-0.1 * raw, 1)
+    elif decades is None:
+        ax.set_ylim(-0.2 * raw * top, 1.05 * top)
+    else:
+        ax.set(yscale="log", ylim=(np.quantile(values[values > 0], 0.05) / 2, 2 * top))
+    title(ax, n, " = ", count(curve.n))
+    legend(ax, headroom=not survival)
+
+
+def _logarithmic_grid(curve: Curve) -> Array | None:
+    """Points for a logarithmic axis, if the law spreads over too many decades for a linear one."""
+    points = np.exp(np.linspace(-700, 700, 28_001))
+    values = curve(points)
+    below = 1 - values if isinstance(curve, SurvivalCurve) else np.cumsum(values * points)
+    first, low, high, last = points[
+        np.searchsorted(below, np.multiply([0.01, 0.05, 0.95, 0.99], below[-1]))
+    ]
+    return np.geomspace(first, last, curve.grid.size) if high / _WIDE > low else None

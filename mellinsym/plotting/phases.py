@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import sympy as sp
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.mathtext import MathTextParser
+from matplotlib.legend import Legend
+from matplotlib.transforms import offset_copy
 from scipy.ndimage import distance_transform_edt
 
-from mellinsym.display import latex
+from mellinsym.display import Cell
 from mellinsym.numerics import Array, compile_numpy
-from mellinsym.plotting.axes import GREY, ORANGE, PURPLE, RED, text
+from mellinsym.plotting.axes import legend, line_style
+from mellinsym.plotting.colours import GREY, ORANGE, PURPLE, RED
+from mellinsym.plotting.labels import typeset
 from mellinsym.theory import Rate, Tradeoff, told_apart
 
 Limits = dict[sp.Symbol, tuple[float, float]]
@@ -22,22 +24,17 @@ _POINTS = 500  # along each axis: about one a pixel
 _REACH = 4  # of an axis by default: smoothness and decay are seldom larger
 _LINES = (ORANGE, RED, PURPLE, GREY, "black")
 _PARAMETRIC = "#F6E3B4"
-_BADGE = {"boxstyle": "circle", "facecolor": "white", "edgecolor": GREY}
+_BADGE = {"boxstyle": "circle", "facecolor": "white", "edgecolor": GREY, "pad": 0.2}
+_POWER = r"$\gamma$ in the rate $n^{-\gamma}$"
+_SIDE = np.array([2.2, 1.9])  # inches that one column of a journal leaves for the diagram
+_OVER_A_BOUNDARY = 0.2  # to hide a boundary is as bad as to hide this share of a regime
+_MOST_HIDDEN = 0.5  # of any regime, by the legend
 
 
 def default_range(symbol: sp.Symbol) -> tuple[float, float]:
     if symbol.is_nonnegative or symbol.is_real is None:
         return 0, _REACH
     return (-_REACH, 0) if symbol.is_nonpositive else (-_REACH / 2, _REACH / 2)
-
-
-def formula(expr: sp.Basic) -> str:
-    """`expr` as mathematics if matplotlib can set it, and else as text."""
-    try:
-        MathTextParser("path").parse(shown := f"${latex(expr)}$")
-    except ValueError:
-        return text(expr)
-    return shown
 
 
 class _Grid:
@@ -78,84 +75,92 @@ class _Grid:
         return found
 
 
-def phase_diagram(own: Rate | Tradeoff, ax: Axes, limits: Limits) -> None:
-    grid, handles = _Grid(own, limits), ax.get_legend_handles_labels()[0]
+def phase_diagram(own: Rate | Tradeoff, ax: Axes, limits: Limits, options: dict[str, Any]) -> None:
+    """The line `options` are those of the boundaries between the regimes."""
+    grid = _Grid(own, limits)
     if grid.powers.count() and np.ptp(grid.powers.compressed()) > 0:
         filled = ax.contourf(*grid.axes, grid.powers, 10, cmap="Blues")
-        ax.figure.colorbar(
-            filled, ax=ax, label=r"$\gamma$ in the rate $n^{-\gamma}$, up to logarithms"
-        )
+        ax.figure.colorbar(filled, ax=ax, label=_POWER, pad=0.03, fraction=0.05)
     areas = grid.areas()
     for letter, (order, cells) in zip(ascii_uppercase, areas.items(), strict=False):
         if str(order) == "1/n":
             ax.contourf(*grid.axes, cells.astype(float), [0.5, 2], colors=[_PARAMETRIC])
-        deepest = distance_transform_edt(np.pad(cells, 1))[1:-1, 1:-1].argmax()
-        across, up = (axis.flat[deepest] for axis in grid.axes)
-        ax.text(across, up, letter, ha="center", va="center", bbox=_BADGE)
-        handles.append(
-            Line2D(
-                [],
-                [],
-                linestyle="",
-                marker=f"$\\mathrm{{{letter}}}$",
-                color="black",
-                label=_named(order, own),
-            )
-        )
+        key = line_style({}, _named(order, own), marker=rf"$\mathrm{{{letter}}}$", color="black")
+        ax.plot([], [], linestyle="", markeredgewidth=0, markersize=7, **key)
+
+    def boundary(gap: Array, style: dict[str, Any]) -> None:
+        """A line rather than a contour, so that it takes any option."""
+        pieces = ax.contour(*grid.axes, gap, [0], alpha=0).allsegs[0]
+        ax.plot(*np.vstack([part for x in pieces for part in (x, [np.nan, np.nan])]).T, **style)
+
     for cells in list(areas.values())[:-1]:
-        ax.contour(
-            *grid.axes,
-            np.ma.masked_where(~grid.valid, cells.astype(float)),
-            [0.5],
-            colors="black",
-            linewidths=1.2,
-        )
+        style = line_style(options, "", color="black", linewidth=1)
+        boundary(np.ma.masked_where(~grid.valid, cells - 0.5), style)
     for regime, colour in zip(grid.lines, cycle(_LINES)):
         level, *rest = sorted(sp.And.make_args(regime.condition), key=lambda x: not x.is_Equality)
         gap = np.ma.masked_where(
             ~(grid.valid & (grid(sp.And(*rest)) > 0)), grid(level.lhs - level.rhs)
         )
         if gap.count() and gap.min() < 0 < gap.max():
-            ax.contour(*grid.axes, gap, [0], colors=colour, linewidths=2.2, linestyles="dashed")
-            handles.append(
-                Line2D([], [], color=colour, linestyle="--", label=_named(regime.total, own))
-            )
+            boundary(gap, line_style({}, _named(regime.total, own), color=colour, linestyle="--"))
     (x, xlim), (y, ylim) = limits.items()
-    ax.set(xlabel=formula(x), ylabel=formula(y), xlim=xlim, ylim=ylim)
-    _legend(own, ax, handles)
+    ax.set(xlabel=typeset(x), ylabel=typeset(y), xlim=xlim, ylim=ylim)
+    hidden = _place(_legend(own, ax), ax, list(areas.values()))
+    for letter, cells in zip(ascii_uppercase, areas.values(), strict=False):
+        deepest = distance_transform_edt(np.pad(cells & ~hidden, 1))[1:-1, 1:-1].argmax()
+        across, up = (axis.flat[deepest] for axis in grid.axes)
+        ax.text(across, up, letter, ha="center", va="center", fontsize="small", bbox=_BADGE)
 
 
-def exponent_curve(own: Tradeoff, ax: Axes, limits: Limits) -> None:
+def exponent_curve(own: Tradeoff, ax: Axes, limits: Limits, options: dict[str, Any]) -> None:
+    """Each regime has its own colour and label, unless the user names the curve as a whole."""
     grid, ((symbol, span),) = _Grid(own, limits), limits.items()
-    for order, cells in grid.areas().items():
-        ax.plot(
-            grid.axes[0],
-            np.ma.masked_where(~cells, grid.powers),
-            linewidth=2.2,
-            label=_named(order, own),
-        )
-    for regime, colour in zip(grid.lines, cycle(_LINES)):
-        for place in (
-            x for x in sp.solve(regime.condition.atoms(sp.Eq).pop(), symbol) if x.is_real
-        ):
-            ax.axvline(float(place), color=colour, linestyle="--", label=_named(regime.total, own))
-    ax.set(xlabel=formula(symbol), ylabel=r"$\gamma$ in the rate $n^{-\gamma}$", xlim=span)
-    _legend(own, ax, ax.get_legend_handles_labels()[0])
+    whole = {own.total: grid.valid} if options.get("label") is not None else None
+    for order, cells in (whole or grid.areas()).items():
+        style = line_style(options, "" if whole else _named(order, own), linewidth=2)
+        ax.plot(grid.axes[0], np.ma.masked_where(~cells, grid.powers), **style)
+    for regime, dashes in zip(grid.lines, cycle(["--", ":", "-."])):
+        style = line_style({}, _named(regime.total, own), color=GREY, linestyle=dashes, linewidth=1)
+        for place in sp.solve(regime.condition.atoms(sp.Eq).pop(), symbol):
+            if place.is_real:
+                ax.axvline(float(place), **style)
+    ax.set(xlabel=typeset(symbol), ylabel=_POWER, xlim=span)
+    _legend(own, ax)
 
 
-def _named(order: sp.Expr, own: Rate | Tradeoff) -> str:
-    order = told_apart(order, own.roots)
-    return {"oo": "infinite", "1/n": "$1/n$, parametric"}.get(str(order)) or formula(order)
+def _named(order: sp.Expr, own: Rate | Tradeoff) -> Cell:
+    return "infinite" if order is sp.oo else told_apart(order, own.roots)
 
 
-def _legend(own: Rate | Tradeoff, ax: Axes, handles: list[Any]) -> None:
-    equations = [root.equation for root in own.roots if own.total.has(root)]
-    ax.legend(
-        handles=handles,
-        loc="upper center",
-        bbox_to_anchor=(0.5, -0.16),
-        ncols=2,
-        title=", ".join(map(formula, told_apart(equations, own.roots))) or None,
-        frameon=False,
-        fontsize="large",
-    )
+def _legend(own: Rate | Tradeoff, ax: Axes) -> Legend:
+    """Orders have fractions in their exponents, which need type of the full size."""
+    equations = told_apart([root.equation for root in own.roots if own.total.has(root)], own.roots)
+    heading = "\n".join(map(typeset, equations))
+    return legend(ax, headroom=False, title=heading, fontsize="medium", handlelength=1)
+
+
+def _place(box: Legend, ax: Axes, areas: list[Array]) -> Array:
+    """Move the legend to the corner where it hides least, or below. Returns the hidden cells."""
+    size = box.get_window_extent().padded(5).size / np.minimum(ax.bbox.size, _SIDE * ax.figure.dpi)
+    shares = np.linspace(0, 1, _POINTS)
+    left, lower = shares < size[0], shares < size[1]
+    corners = {
+        f"{row} {column}": np.outer(rows, columns)
+        for row, rows in (("upper", lower[::-1]), ("lower", lower))
+        for column, columns in (("right", left[::-1]), ("left", left))
+    }
+    marks = [line.get_xydata() for line in ax.lines if np.size(line.get_xdata()) == 1]
+
+    def loss(corner: str) -> float:
+        places = ((_POINTS - 1) * ax.transLimits.transform(mark)[0].clip(0, 1) for mark in marks)
+        covered = any(corners[corner][int(up), int(across)] for across, up in places)
+        parts = [corners[corner][cells].mean() for cells in areas]
+        return covered + max(parts, default=0) + _OVER_A_BOUNDARY * (np.count_nonzero(parts) > 1)
+
+    corner: Any = min(corners, key=loss)
+    if loss(corner) < _MOST_HIDDEN:
+        box.set_loc(corner)
+        return corners[corner]
+    box.set_loc("upper center")
+    box.set_bbox_to_anchor((0.5, 0), offset_copy(ax.transAxes, ax.get_figure(root=True), y=-0.42))
+    return np.zeros_like(corners[corner])

@@ -268,7 +268,7 @@ class ModelRisks(ModelQuantities):
         >>> import mellinsym as ms
         >>> from matplotlib.figure import Figure
         >>> ms.Model(ms.Beta(2, 1), ms.Pareto(1, 1)).plot(Figure().subplots(), n=100).get_title()
-        'Risk at n = 100'
+        'Risk at $n$ = $100$'
         """
         return super().plot(ax, **options)
 

@@ -1,0 +1,65 @@
+"""Text and formulas as matplotlib's labels."""
+
+import re
+import textwrap
+from typing import SupportsFloat
+
+import matplotlib as mpl
+from matplotlib.mathtext import MathTextParser
+
+from mellinsym.display import Cell, Math, as_latex, as_markup
+
+_DIGITS = 3
+_LINE, _LINES = 36, 3  # characters and lines of text that a legend has room for in one column
+
+# What the printer writes and mathtext lacks. Cases and matrices are set on one line.
+_FOR_MATHTEXT = {
+    r"\\limits|\\middle|\\(begin|end)\{matrix\}": "",
+    r"\\begin\{cases\}": r"\\{",
+    r"\\end\{cases\}": r"\\}",
+    r"\\\\": r";\\ ",
+    r"(?<!\\)&": r"\\ ",
+    r"\\([lg]e)(?![a-z])": r"\\\1q",
+    r"\\bmod": r"\\ \\mathrm{mod}\\ ",
+    r"\{([][])\}": r"\1",
+    r"\\omicron": "o",
+    r"(\\math[a-z]+)(?: (\w)|(\\[A-Za-z]+))": r"\1{\2\3}",
+    r"\\textbackslash\{\}": r"\\\\",
+    r"\\textasciitilde\{\}": "~",
+    r"\\textasciicircum\{\}": "^",
+}
+
+
+def typeset(*parts: Cell) -> str:
+    """A label in which numbers and SymPy expressions are mathematics, and text stays text."""
+    if mpl.rcParams["text.usetex"]:
+        return as_latex(parts, _DIGITS)
+    label = as_markup(parts, _DIGITS, _text, _mathtext)
+    # A legend leaves out a label that starts with an underscore.
+    return re.sub("^_", r"$\\_$", label)
+
+
+def count(n: SupportsFloat) -> Math:
+    """A sample size: 5,000, or with a power of ten from a million on."""
+    if float(n) < 1e6:
+        return Math(f"{float(n):,.0f}".replace(",", "{,}"), str(n))
+    digits, power = f"{float(n):.{_DIGITS - 1}e}".split("e")
+    factor = "" if float(digits) == 1 else rf"{float(digits):g} \times "
+    return Math(f"{factor}10^{{{int(power)}}}", str(n))
+
+
+def _text(text: str) -> str:
+    if len(text) > _LINE:
+        text = textwrap.fill(text, _LINE, max_lines=_LINES, placeholder="…")
+    return text.replace("$", r"\$")
+
+
+def _mathtext(math: Math) -> str:
+    source = math.latex
+    for lacking, substitute in _FOR_MATHTEXT.items():
+        source = re.sub(lacking, substitute, source)
+    try:
+        MathTextParser("path").parse(f"${source}$")
+    except ValueError:
+        return _text(math.text.replace("**", "^"))
+    return f"${source}$"
