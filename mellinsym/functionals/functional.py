@@ -21,11 +21,11 @@ from mellinsym.symbolic import (
     cut_at_singularities,
     derived_property,
     exact,
+    exact_exponent,
+    opened,
     order_at_lower,
     order_at_upper,
-    sealed,
     split,
-    unsealed,
 )
 from mellinsym.transforms import Operator
 
@@ -55,7 +55,7 @@ class Functional(ABC):
     @derived_property
     def line(self) -> sp.Expr:
         """`c`, in a form that is safe in an exponent."""
-        return sealed(self.c)
+        return exact_exponent(self.c)
 
     @derived_property
     def weight_pieces(self) -> Pieces:
@@ -216,7 +216,7 @@ class Norm(Functional):
     @property
     def exponent(self) -> sp.Expr:
         """`power`, in a form that is safe in an exponent."""
-        return sealed(self.power)
+        return exact_exponent(self.power)
 
     @property
     def margins(self) -> tuple[sp.Expr, ...]:
@@ -245,7 +245,7 @@ def _on_line(
     norm: type[Norm], operator: Operator, power: sp.Expr
 ) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
     """The power, c and w², by Plancherel's identity for Tf on the line Re z = (power + 1)/2."""
-    power, (lower, upper) = unsealed(power), norm.powers
+    power, (lower, upper) = opened(power), norm.powers
     if power.is_real is False or (power - lower).is_nonpositive or (upper - power).is_nonpositive:
         raise ValueError(
             f"{norm.__name__} needs {lower} < power < {upper}, not {power}: "

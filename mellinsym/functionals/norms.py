@@ -17,7 +17,7 @@ from mellinsym.functionals.plancherel.space import (
 )
 from mellinsym.functionals.side import Side, weighted_sum
 from mellinsym.numerics import compile_log
-from mellinsym.symbolic import Pieces, Region, exact, unsealed
+from mellinsym.symbolic import Pieces, Region, exact, opened
 from mellinsym.transforms import DERIVATIVE, HEAD, IDENTITY, TAIL, Operator
 
 MAX_ORDER = 100
@@ -170,7 +170,7 @@ class SpectralNorm(Functional):
     c: sp.Expr
 
     def __post_init__(self) -> None:
-        weight, line = exact(self.weight_squared, "weight_squared"), unsealed(exact(self.c, "c"))
+        weight, line = exact(self.weight_squared, "weight_squared"), opened(exact(self.c, "c"))
         weight = weight.xreplace({s: t for s in weight.free_symbols if s.name == "t"})
         weight = weight.xreplace({s: line for s in weight.free_symbols if s.name == "c"})
         if line.is_real is False:

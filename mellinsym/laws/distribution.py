@@ -11,20 +11,8 @@ import sympy as sp
 
 from mellinsym.abc import x
 from mellinsym.laws.numerical_law import Floats, NumericalLaw, Size
-from mellinsym.symbolic import (
-    Piece,
-    Pieces,
-    Scope,
-    derived_property,
-    exact,
-    opened,
-    sealed,
-)
-from mellinsym.transforms import (
-    MellinPair,
-    derive,
-    product_pair,
-)
+from mellinsym.symbolic import Piece, Pieces, Scope, derived_property, exact, exact_exponent, opened
+from mellinsym.transforms import MellinPair, derive, product_pair
 
 
 class Distribution(NumericalLaw):
@@ -110,7 +98,7 @@ def _is_constant(value: object) -> bool:
 
 def product(first: object, second: object, power: object = 1) -> Distribution:
     """The law of first·second**power, for independent laws or positive constants."""
-    exponent = sealed(exact(power, "The power"))
+    exponent = exact_exponent(power, "The power")
     if not (exponent.is_positive or exponent.is_negative):
         raise ValueError(
             f"The power of a law must be real, non-zero and of known sign, not {power}."
@@ -192,13 +180,14 @@ class Product(Distribution):
         return float(self.scale) * reduce(np.multiply, draws)
 
     def __repr__(self) -> str:
-        parts = [] if self.scale == 1 else [_bracketed(sealed(self.scale))]
+        parts = [] if self.scale == 1 else [_bracketed(self.scale)]
         for law, power in self.factors:
             parts.append(_operand(law) + (f"**{_bracketed(power)}" if power != 1 else ""))
         return " * ".join(parts)
 
 
-def _bracketed(expr: sp.Expr) -> str:
+def _bracketed(constant: sp.Expr) -> str:
+    expr = exact_exponent(constant)
     return str(expr) if expr.is_Symbol or expr.is_Integer or expr.is_Function else f"({expr})"
 
 
@@ -248,7 +237,7 @@ def shifted(law: Distribution, offset: object) -> Distribution:
         return shifted(law.law, law.offset + amount)
     if amount == 0:
         return law
-    if (start := opened(law.support.start + opened(amount))).is_nonnegative is False:
+    if (start := opened(law.support.start + amount)).is_nonnegative is False:
         raise ValueError(
             f"{law} shifted by {amount} starts at {start}, but a law must have no mass at or "
             "below 0."
@@ -306,4 +295,4 @@ class Shifted(Distribution):
         return self.law._draw(size, rng) + float(self.offset)
 
     def __repr__(self) -> str:
-        return f"({self.law} + {_bracketed(sealed(self.offset))})"
+        return f"({self.law} + {_bracketed(self.offset)})"

@@ -16,9 +16,9 @@ from mellinsym.symbolic import (
     Pieces,
     derived_property,
     exact,
+    exact_exponent,
     opened,
     require_free_names,
-    sealed,
 )
 from mellinsym.transforms import MellinPair, derive
 
@@ -124,7 +124,7 @@ class Family(Distribution):
         ]
         exponents = sp.Tuple(*(power.exp for power in powers))
         values = [
-            sealed(value) if exponents.has(name) else value
+            exact_exponent(value) if exponents.has(name) else value
             for name, value in zip(names, self.parameters.values(), strict=True)
         ]
         return tuple(piece for piece in self._declared(values) if piece.lower != piece.upper)
@@ -146,9 +146,8 @@ class Family(Distribution):
         return sampler(rng, size, *map(float, self.parameters.values()))
 
     def __repr__(self) -> str:
-        return (
-            f"{type(self).__name__}({', '.join(str(sealed(v)) for v in self.parameters.values())})"
-        )
+        values = map(exact_exponent, self.parameters.values())
+        return f"{type(self).__name__}({', '.join(map(str, values))})"
 
 
 class _Help:

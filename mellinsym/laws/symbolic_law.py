@@ -22,6 +22,7 @@ from mellinsym.symbolic import (
     opened,
     order_at_lower,
     order_at_upper,
+    worked_out,
 )
 from mellinsym.transforms import MellinPair, cumulative
 
@@ -186,4 +187,4 @@ def closed_cumulative(
     tiles, index = list(closed), 0 if tail else -1
     if tiles[index][1:] != density[index][1:]:
         tiles[index] = tiles[index]._replace(expr=sp.S.One)
-    return scope.outside(tuple(piece for piece in tiles if piece.expr != 0))
+    return scope.outside(tuple(piece.mapped(worked_out) for piece in tiles if piece.expr != 0))

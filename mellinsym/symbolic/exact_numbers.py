@@ -1,14 +1,22 @@
-"""Users' numbers and expressions as exact SymPy objects."""
+"""Users' numbers as exact SymPy objects, and the constructors that are safe for any number.
+
+Numbers are sealed where they enter, by `exact`, `exact_exponent` and `Scope`, and `Scope` opens
+them where a result leaves. In between, an algorithm reads a constant with `opened`, computes in
+plain fractions, and builds expressions from them with `raised`, `safely` and `substituted`.
+"""
 
 import math
 import numbers
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy as sp
+
+Result = TypeVar("Result")
 
 _SIMPLE_DENOMINATOR = 10_000
 _SAFE_DENOMINATOR = 100
@@ -83,12 +91,8 @@ def _are_short(values: Collection[sp.Expr]) -> bool:
 def plainest(expr: sp.Expr) -> sp.Expr:
     """A final answer, with as few of its numbers sealed as is safe."""
     expr = opened(expr)
-    return unsealed(expr) if _are_short([node.args[0] for node in expr.atoms(Sealed)]) else expr
-
-
-def unsealed(expr: sp.Expr) -> sp.Expr:
-    """The inverse of `sealed`, for an expression that has no such exponent."""
-    return expr.xreplace({node: node.args[0] for node in expr.atoms(Sealed)}) if expr.args else expr
+    values = {node: node.args[0] for node in expr.atoms(Sealed)}
+    return expr.xreplace(values) if _are_short(values.values()) else expr
 
 
 def opened(expr: sp.Expr) -> sp.Expr:
@@ -97,6 +101,82 @@ def opened(expr: sp.Expr) -> sp.Expr:
         return expr.args[0]
     arithmetic = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
     return expr.func(*map(opened, expr.args)) if arithmetic and expr.has(Sealed) else expr
+
+
+def expanded_logs(expr: sp.Expr) -> sp.Expr:
+    """A combination of logarithms of positive numbers, with each split up as far as it goes."""
+    plain = expr.replace(sp.log, lambda argument: sp.log(opened(argument)))
+    return opened(sp.expand_log(plain, force=True))
+
+
+def _safe(constant: Any) -> sp.Expr:
+    plain = opened(constant := sp.S(constant))
+    return sealed(plain if plain.is_Rational else constant)
+
+
+def raised(base: Any, exponent: Any) -> sp.Expr:
+    """base**exponent, whatever the exponent.
+
+    >>> raised(24, sp.Rational(1, 2)), raised(24, sp.Rational(523456789, 10**9))
+    (2*sqrt(6), 24**0.523456789)
+    """
+    return base ** _safe(exponent)
+
+
+def safely(function: Callable[..., Result], *constants: Any) -> Result:
+    """A function or formula at `constants`, which it may use as exponents or orders.
+
+    >>> safely(sp.gamma, 5), safely(sp.gamma, 10**7)
+    (24, gamma(10000000))
+    """
+    return function(*map(_safe, constants))
+
+
+def substituted(expr: sp.Expr, values: dict[sp.Symbol, Any]) -> sp.Expr:
+    """`expr` with any constants for its symbols, `worked_out`."""
+    return worked_out(expr.xreplace({key: _safe(value) for key, value in values.items()}))
+
+
+def worked_out(expr: sp.Expr) -> sp.Expr:
+    """`expr` with the arithmetic done that SymPy cannot do on sealed numbers.
+
+    >>> a = exact_exponent(2.3456789)
+    >>> worked_out(12 ** (a - 1) * sp.gamma(a + 1) / (12**a * a * sp.gamma(a)))
+    1/12
+    """
+    if isinstance(expr, Sealed) or not expr.has(Sealed):
+        return expr
+    if expr.is_Piecewise:
+        return sp.Piecewise(
+            *((worked_out(part), where) for part, where in expr.args), evaluate=False
+        )
+    expr = expr.func(*map(worked_out, expr.args))
+    if expr.is_Mul:
+        expr = min(expr, _like_factors_joined(expr), key=sp.count_ops)
+    if not (expr.is_Add or expr.is_Mul) or not expr.has(Sealed):
+        return expr
+    constants, others = sp.sift(expr.args, lambda part: opened(part).is_Rational, binary=True)
+    number = expr.func(*constants)
+    # A product of decimals may read better than the fraction that it equals.
+    return expr.func(min(_safe(number), number, key=lambda form: len(str(form))), *others)
+
+
+def _like_factors_joined(product: sp.Expr) -> sp.Expr:
+    """Powers of one base as one, and gamma functions a few whole steps apart at one argument."""
+    exponents: defaultdict[sp.Expr, sp.Expr] = defaultdict(int)
+    for base, exponent in (factor.as_base_exp() for factor in product.args):
+        if isinstance(base, sp.gamma) and exponent.is_Integer:
+            for other in [known for known in exponents if isinstance(known, sp.gamma)]:
+                steps = opened(base.args[0] - other.args[0])
+                if steps.is_Integer and abs(steps) <= _SAFE_DEGREE:
+                    exponents[sp.rf(opened(other.args[0]), steps)] += exponent
+                    base = other
+                    break
+        elif base.is_Rational and base > 0 and exponent.has(Sealed):
+            exponents[sp.S(base.q)] -= exponent
+            base = sp.S(base.p)
+        exponents[base] += exponent
+    return sp.Mul(*map(raised, exponents, exponents.values()))
 
 
 def as_polynomial(operation: Callable[[sp.Expr], sp.Expr], expr: sp.Expr) -> sp.Expr:
@@ -141,6 +221,11 @@ def exact(value: object, name: str = "the value") -> sp.Expr:
     if not expr.args:
         return _fraction(expr) if expr.is_Float else expr
     return _without_floats(expr)
+
+
+def exact_exponent(value: object, name: str = "the value") -> sp.Expr:
+    """`exact`, for a constant that may come to stand in an exponent. It prints as it was typed."""
+    return sealed(exact(value, name))
 
 
 def _without_floats(expr: sp.Basic, safe: int | None = None) -> sp.Basic:

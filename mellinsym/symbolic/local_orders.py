@@ -9,6 +9,7 @@ from sympy.simplify.fu import TR8
 
 from mellinsym.abc import x
 from mellinsym.errors import AccuracyError
+from mellinsym.symbolic.exact_numbers import safely
 from mellinsym.symbolic.local.expansion import (
     Expander,
     Expansion,
@@ -211,4 +212,4 @@ def _as_order(found: Leading, region: Region) -> LocalOrder:
     if found.power.is_infinite:
         return LocalOrder(found.power)
     logs = (-leading(in_logarithm(c), region).power for c in found.terms.values())
-    return LocalOrder(found.power, region.greatest(logs))
+    return safely(LocalOrder, found.power, region.greatest(logs))

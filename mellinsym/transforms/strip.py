@@ -4,15 +4,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from mellinsym.symbolic import (
-    Pieces,
-    Region,
-    exact,
-    larger,
-    order_at_lower,
-    order_at_upper,
-    unsealed,
-)
+from mellinsym.symbolic import Pieces, Region, exact, larger, opened, order_at_lower, order_at_upper
 
 
 class Strip(NamedTuple):
@@ -62,7 +54,7 @@ class Strip(NamedTuple):
         a - 2 > 0
         """
         line = exact(c, "c")
-        lower, line, upper = map(unsealed, (self.lower, line, self.upper))
+        lower, line, upper = map(opened, (self.lower, line, self.upper))
         above = lower == -sp.oo or sp.expand(line - lower) > 0
         below = upper == sp.oo or sp.expand(upper - line) > 0
         return sp.And(above, below)

@@ -3,6 +3,7 @@
 import mpmath
 import numpy as np
 import pytest
+import sympy as sp
 
 import mellinsym as ms
 
@@ -27,3 +28,9 @@ def test_a_nearly_constant_error_gives_the_estimate_of_direct_observations():
 def test_a_fitted_location_on_the_log_scale():
     mu, b = 1.15761234567, 0.39612345678
     assert float(ms.LogLaplace(mu, b).moment(1)) == pytest.approx(np.exp(mu) / (1 - b**2))
+
+
+def test_moments_of_long_parameters_are_plain_numbers():
+    shape, scale = sp.Rational("2.3456789"), sp.Rational("0.7123")
+    assert ms.Gamma(1000, 1).moment(1) == 1000
+    assert ms.Gamma(shape, scale).moment(2) == shape * (shape + 1) * scale**2

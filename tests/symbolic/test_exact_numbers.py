@@ -1,3 +1,4 @@
+import math
 import pickle
 from decimal import Decimal
 
@@ -6,7 +7,14 @@ import pytest
 import sympy as sp
 
 from mellinsym.abc import x
-from mellinsym.symbolic.exact_numbers import exact, sealed
+from mellinsym.symbolic.exact_numbers import (
+    exact,
+    exact_exponent,
+    raised,
+    safely,
+    substituted,
+    worked_out,
+)
 
 
 @pytest.mark.parametrize(
@@ -25,7 +33,26 @@ def test_anything_else_is_refused(value):
 
 
 def test_a_sealed_exponent_is_still_a_number():
-    power = (24 * x) ** sealed(sp.Rational("0.523456789"))
+    power = (24 * x) ** exact_exponent(sp.Rational("0.523456789"))
     assert "0.523456789" in str(power)
     assert float(power.subs(x, 2)) == pytest.approx(48**0.523456789)
     assert sp.lambdify(x, pickle.loads(pickle.dumps(power)))(2) == pytest.approx(48**0.523456789)
+
+
+LONG = sp.Rational("2.3456789")
+
+
+def test_the_constructors_take_any_fraction():
+    assert float(raised(24, LONG)) == pytest.approx(24**2.3456789)
+    assert float(substituted(24**x * sp.gamma(x), {x: LONG})) == pytest.approx(
+        24**2.3456789 * math.gamma(2.3456789)
+    )
+    assert float(sp.log(safely(sp.gamma, 10**7)).evalf()) == pytest.approx(math.lgamma(10**7))
+
+
+def test_working_out_keeps_the_value():
+    a, b = exact_exponent(LONG), exact_exponent(LONG + 30)
+    gammas = sp.gamma(a) * sp.gamma(b + 30) / (sp.gamma(b) ** 2 * sp.gamma(a - 1))
+    expr = gammas * sp.Rational(2, 3) ** a * 3**b * x ** (a - 1) / x**b + 1 / (a - b)
+    assert sp.count_ops(worked_out(expr)) < sp.count_ops(expr)
+    assert abs(worked_out(expr) / expr - 1).evalf(subs={x: 0.01}) < 1e-13

@@ -29,7 +29,7 @@ from mellinsym.estimation.path import single_cutoff
 from mellinsym.estimation.sample import Sample
 from mellinsym.functionals import CdfNorm, DensityNorm, SurvivalNorm
 from mellinsym.laws import Distribution
-from mellinsym.symbolic import exact, unsealed
+from mellinsym.symbolic import exact, opened
 
 _GRID_POINTS = 400  # enough for a smooth picture
 _HEAD = 1.5  # standard errors of a probability, below which the density's shape is not trusted
@@ -267,7 +267,7 @@ def _unresolved_mass(kernel: Kernel, cutoff: float, n: int) -> float:
 
 
 def _checked_line(c: object, error: ErrorSpectrum) -> sp.Expr:
-    line = unsealed(exact(c, "c"))
+    line = opened(exact(c, "c"))
     if not (line.is_number and line.is_real):
         raise ValueError(f"c must be a finite real number, not {c!r}.")
     lower, upper = error.strip

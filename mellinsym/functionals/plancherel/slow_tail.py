@@ -26,7 +26,7 @@ from mellinsym.numerics import (
     refine,
     to_mpmath,
 )
-from mellinsym.symbolic import unsealed
+from mellinsym.symbolic import opened
 
 Function = Callable[[Array], Array]
 
@@ -111,10 +111,10 @@ def slow_tail(
     Well beyond `scale`, the function is a sum of terms t**-(power + 2j), and of others that turn
     at `frequencies`.
     """
-    families = len({power % 2 for power in map(unsealed, powers)})
+    families = len({power % 2 for power in map(opened, powers)})
     windows = _MIN_WINDOWS + (1 + families) * digits // _DIGITS_PER_WINDOW
     working = digits + 2 + windows // 2  # extrapolation loses digits
-    exponents = sorted({unsealed(power) - 1 + 2 * j for power in powers for j in range(windows)})
+    exponents = sorted({opened(power) - 1 + 2 * j for power in powers for j in range(windows)})
     sharpness = math.sqrt(working * math.log(10))  # erfc of this is negligible
     narrow = max(_NARROWEST, scale, float(start) / 20)
     wide = max([narrow, *(sharpness / (math.pi * turn) for turn in frequencies)])

@@ -25,7 +25,7 @@ from mellinsym.numerics import (
     refine,
     to_mpmath,
 )
-from mellinsym.symbolic import cached, unsealed
+from mellinsym.symbolic import cached, opened
 from mellinsym.transforms import MellinPair, Summand, powers_of_lines, terms_of
 
 _LEAST_TURNS = 20  # of the fastest cross term; up to there, following the waves is as cheap
@@ -91,7 +91,7 @@ def _waves(transform: sp.Expr, weight: sp.Expr) -> tuple[list[Summand], sp.Expr,
     factors = {
         f.as_base_exp()[0]
         for part in denominators
-        for f in sp.Mul.make_args(sp.factor(unsealed(part)))
+        for f in sp.Mul.make_args(sp.factor(opened(part)))
     }
     in_t = [abs(root) for f in factors if f.has(t) for root in _roots(f, t)]
     in_z = [abs(root.imag) / (2 * np.pi) for f in factors if f.has(z) for root in _roots(f, z)]

@@ -20,7 +20,7 @@ from mellinsym.laws.distribution import Distribution, law_of
 from mellinsym.laws.families.beta_type import Uniform
 from mellinsym.laws.mixture import Mixture
 from mellinsym.numerics import exclusive
-from mellinsym.symbolic import exact, sealed, timeouts
+from mellinsym.symbolic import exact, exact_exponent, timeouts
 
 # A support that starts this close to 0, relative to loc, was meant to start there.
 _ROUNDING = 1e-14
@@ -94,7 +94,7 @@ def _number(value: Any) -> sp.Expr:
 def _standard(name: str, shapes: list[Any]) -> AnyLaw:
     if name not in STANDARD_LAWS:
         raise _unsupported(name)
-    return STANDARD_LAWS[name](*(sealed(_number(shape)) for shape in shapes))
+    return STANDARD_LAWS[name](*(exact_exponent(_number(shape)) for shape in shapes))
 
 
 def _shape_names(generator: Any) -> list[str]:

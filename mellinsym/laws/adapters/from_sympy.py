@@ -12,7 +12,7 @@ from mellinsym.laws.adapters.scipy_table import STANDARD_LAWS
 from mellinsym.laws.distribution import Distribution
 from mellinsym.laws.family import FAMILIES
 from mellinsym.numerics import exclusive
-from mellinsym.symbolic import exact, sealed
+from mellinsym.symbolic import exact, exact_exponent
 
 
 @exclusive
@@ -79,8 +79,7 @@ def _variable(variable: sp.Expr) -> AnyLaw:
 def _density(name: str, distribution: sp.Basic) -> sp.Expr:
     if name != "BetaNoncentral":
         return distribution.pdf(u)
-    a, b, shift = (sealed(exact(argument)) for argument in distribution.args)
+    a, b, shift = map(exact_exponent, distribution.args)
     central = FAMILIES["Beta"].formula(a, b).expr.xreplace({x: u})
-    return (
-        central * sp.exp(-shift / 2) * sp.hyper([a + b], [a], shift * u / 2)
-    )  # its series, summed
+    series = sp.hyper([a + b], [a], shift * u / 2)
+    return central * sp.exp(-shift / 2) * series

@@ -11,7 +11,7 @@ import sympy as sp
 from sympy import Expr, S, oo
 
 from mellinsym.abc import x
-from mellinsym.symbolic.exact_numbers import opened, sealed
+from mellinsym.symbolic.exact_numbers import opened, raised, sealed
 from mellinsym.symbolic.local.special import EVERYWHERE, FAR, NEAR, Remainder
 from mellinsym.symbolic.regions.feasibility import is_identically_zero, number_sign
 from mellinsym.symbolic.regions.parameters import Region
@@ -154,7 +154,7 @@ class Expander:
         terms = self._lowest(series)
         if not terms and series.rest != oo:
             raise _TooShort
-        return Leading({sealed(p): c for p, c in terms.items()}, self._least(map(sealed, terms)))
+        return Leading(terms, self._least(terms))
 
     def algebraic(self, series: Expansion) -> Expansion:
         """The expansion in powers alone, which a function that outgrows them does not have."""
@@ -272,7 +272,7 @@ class Expander:
     def _logarithm(self, series: Expansion) -> Expansion:
         power, scale, small = self._factored(series)
         weights = [S(-1) ** (j + 1) / j for j in range(1, self.depth + 1)]
-        constant = sp.log(scale) - sealed(power) * L
+        constant = sp.log(scale) - sealed(power) * L  # its exponential is a power
         return self._sum(self._composed([constant, *weights], small), self(series.growth))
 
     def _parts(self, series: Expansion) -> tuple[dict[Expr, Expr], Expr, Expansion]:
@@ -290,7 +290,7 @@ class Expander:
         if self._direction(series) > 0:
             return Expansion({S.Zero: S.One}, oo, argument)
         large, constant, small = self._parts(self.algebraic(series))
-        growth, power = sp.Add(*(c * x ** sealed(p) for p, c in large.items())), S.Zero
+        growth, power = sp.Add(*(c * raised(x, p) for p, c in large.items())), S.Zero
         if constant.has(L):
             terms = sp.Add.make_args(sp.expand(constant, log=False))
             power = -sp.Add(*(term / L for term in terms if not (term / L).has(L)))

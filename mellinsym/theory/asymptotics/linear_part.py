@@ -16,7 +16,7 @@ import sympy as sp
 from mellinsym.abc import k, t, z
 from mellinsym.display import Math
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import sealed
+from mellinsym.symbolic import raised, safely
 from mellinsym.theory.asymptotics.constants import over_line
 from mellinsym.theory.asymptotics.spectra import Spectra, Trend, is_steep, slope
 from mellinsym.theory.quantities.integrands import LAMBDA, Integrand
@@ -182,7 +182,7 @@ def _edge(spectra: Spectra) -> tuple[sp.Expr, sp.Expr]:
         for law in (spectra.signal, spectra.error)
     )
     order = -(f * phi).size[LOG]
-    return abs((f * phi).amplitude) * (2 * sp.pi) ** sealed(order) / sp.gamma(sealed(order)), order
+    return abs((f * phi).amplitude) * raised(2 * sp.pi, order) / safely(sp.gamma, order), order
 
 
 def _edge_logarithm(spectra: Spectra) -> Wave:

@@ -11,7 +11,7 @@ import sympy as sp
 from mellinsym.abc import k, n
 from mellinsym.display import Cell, Math
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import sealed
+from mellinsym.symbolic import raised
 from mellinsym.theory.asymptotics.linear_part import linear_part
 from mellinsym.theory.asymptotics.quantities import growing_degenerate
 from mellinsym.theory.asymptotics.spectra import Spectra, Trend, is_steep, neat, slope
@@ -192,7 +192,7 @@ def _at_root(target: Wave, balance: Wave, order: int, on: Branch) -> Wave:
         elif monomial.logs == scale.logs == 0:
             share = sp.cancel(monomial.power / scale.power)
             rest -= _power(balance.size, share, on) * value
-            result *= Wave(size=Growth({Monomial(share): value * ratio ** sealed(share)}))
+            result *= Wave(size=Growth({Monomial(share): value * raised(ratio, share)}))
         else:
             break
     raise AssumptionError("It depends on more terms of the transforms' logarithms than are known.")
@@ -218,7 +218,7 @@ def _power(size: Growth, exponent: sp.Expr, on: Branch) -> Growth:
 def _in_n(term: Wave, on: Branch) -> sp.Expr:
     power = sp.factor(term.size[LINEAR])
     slow = Wave(neat(term.amplitude, on.region), term.size.without(LINEAR))
-    return slow.modulus_at(sp.log(n)) * n ** sealed(power)
+    return slow.modulus_at(sp.log(n)) * raised(n, power)
 
 
 def _largest(terms: list[Wave], on: Branch) -> Wave:

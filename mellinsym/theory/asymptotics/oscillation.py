@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.symbolic import unsealed
+from mellinsym.symbolic import expanded_logs
 from mellinsym.transforms import CONSTANT, LINEAR, Branch, Growth, Monomial, Wave
 
 _MAX_POINTS = 2**22  # on a torus
@@ -234,7 +234,7 @@ def _lattice(beats: list[Growth]) -> tuple[Any, list[sp.Expr]]:
 
 
 def _atoms(frequency: sp.Expr) -> dict[sp.Expr, sp.Expr]:
-    plain = sp.expand_log(unsealed(frequency / sp.pi), force=True)
+    plain = expanded_logs(frequency / sp.pi)
     primes = {
         node: sp.Add(*(n * sp.log(p) for p, n in sp.factorrat(node.args[0]).items()))
         for node in plain.atoms(sp.log)

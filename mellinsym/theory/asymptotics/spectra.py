@@ -12,7 +12,7 @@ from mellinsym.abc import k, t, x, z
 from mellinsym.display import Cell, Math, Step
 from mellinsym.errors import AssumptionError
 from mellinsym.numerics import SelfEvaluating, compile_log, require_numbers
-from mellinsym.symbolic import Piece, Region, derived_property, opened, sealed, split, unsealed
+from mellinsym.symbolic import Piece, Region, derived_property, opened, raised, split
 from mellinsym.theory.asymptotics.oscillation import Oscillation, require_no_dips
 from mellinsym.theory.quantities.integrands import Integrand
 from mellinsym.transforms import (
@@ -81,7 +81,7 @@ def neat(constant: sp.Expr, region: Region | None = None) -> sp.Expr:
             exponents[base] += outer * exponent
 
     collect(constant, sp.S.One)
-    plain = sp.Mul(*(base ** sealed(sp.cancel(opened(e))) for base, e in exponents.items()))
+    plain = sp.Mul(*(raised(base, sp.cancel(opened(e))) for base, e in exponents.items()))
     long = plain.is_number and (plain.has(sp.Float) or sp.count_ops(plain) > _MAX_OPERATIONS)
     return plain.evalf(min([_DIGITS, *map(_digits, plain.atoms(sp.Float))])) if long else plain
 
@@ -236,7 +236,7 @@ class Spectra:
     @derived_property
     def margins(self) -> tuple[list[sp.Expr], list[sp.Expr]]:
         """How far 2c - 1 lies above each finite lower edge of the strips, and below each upper."""
-        line, strips = unsealed(2 * self.c - 1), (self.signal.strip, self.error.strip)
+        line, strips = opened(2 * self.c - 1), (self.signal.strip, self.error.strip)
         below = [line - strip.lower for strip in strips if strip.lower != -sp.oo]
         return below, [strip.upper - line for strip in strips if strip.upper != sp.oo]
 

@@ -5,7 +5,7 @@ import sympy as sp
 from mellinsym.abc import k, t, x, z
 from mellinsym.display import Cell, Math
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import joined, monomial, sealed
+from mellinsym.symbolic import joined, monomial, raised
 from mellinsym.theory.asymptotics.constants import in_z
 from mellinsym.theory.asymptotics.double_integrals import variance_limit
 from mellinsym.theory.asymptotics.linear_part import H_K, linear_part
@@ -79,5 +79,5 @@ def influence(spectra: Spectra) -> sp.Expr:
 
 
 def _times_power(expr: sp.Expr, power: sp.Expr) -> sp.Expr:
-    product = expr * x ** sealed(power)
+    product = expr * raised(x, power)
     return min(sp.powsimp(product), sp.powsimp(sp.expand_mul(product)), key=sp.count_ops)

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from mellinsym.abc import x
-from mellinsym.symbolic import Sealed, factored, opened, sealed
+from mellinsym.symbolic import factored
 
 _MAX_OPERATIONS = 400  # in a formula that is still worth the time of rewriting
 _BESSEL = (sp.besselj, sp.bessely, sp.besseli, sp.besselk)
@@ -35,15 +35,6 @@ def neat(expr: Expr) -> Expr:
         return expr
     expr = sp.powsimp(expr, combine="exp")
     return expr.replace(sp.Pow, lambda base, power: base ** sp.expand_mul(power))
-
-
-def numbers_added(expr: Expr) -> Expr:
-    """Sums of sealed numbers worked out, as 3.14159 - 1 to 2.14159."""
-    if not expr.has(Sealed):
-        return expr
-    return expr.replace(
-        lambda node: node.is_Add and opened(node).is_Rational, lambda node: sealed(opened(node))
-    )
 
 
 def _has_fractions(expr: Expr) -> bool:

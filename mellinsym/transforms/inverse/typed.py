@@ -13,7 +13,6 @@ from mellinsym.transforms.inverse.existence import convergent_part
 from mellinsym.transforms.inverse.formula import closed_inverse
 from mellinsym.transforms.inverse.integrals.singularities import analytic_part, next_pole
 from mellinsym.transforms.inverse.integrals.standard_form import standard_terms
-from mellinsym.transforms.inverse.neatening import numbers_added
 from mellinsym.transforms.inverse.result import Inverse
 from mellinsym.transforms.strip import Strip
 
@@ -115,7 +114,6 @@ def _inverse(expr: Expr, ends: tuple[Expr | None, Expr | None]) -> Inverse:
     given = Strip(lower, upper)
     strip = convergent_part(terms, analytic_part(terms, given, region), region)
     pieces, unordered = scope.outside(closed_inverse(terms, strip, region))
-    pieces = pieces and tuple(piece.mapped(numbers_added) for piece in pieces)
     return Inverse(expr, scope.outside(strip), pieces, scope.conditions, unordered)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mellinsym.abc import t, z
 from mellinsym.errors import AssumptionError
 from mellinsym.numerics import Context, precise_values, require_numbers, to_mpmath
-from mellinsym.symbolic import Pieces, derived_property, exact, require_free_names, sealed
+from mellinsym.symbolic import Pieces, derived_property, exact_exponent, require_free_names
 from mellinsym.transforms.line.decay.envelope import Envelope, Source, decay, envelope, log_power
 from mellinsym.transforms.line.modulus import modulus_squared
 from mellinsym.transforms.line.smoothness import IntermediateSmooth, Smoothness
@@ -221,7 +221,7 @@ class AlongLine:
         return Source.of(self)
 
     def _line(self, c: object) -> sp.Expr:
-        line = sealed(exact(c, "c"))
+        line = exact_exponent(c, "c")
         if line.is_real is False or self.strip.condition(line) == sp.false:
             raise self._outside(f"c = {c}")
         return line

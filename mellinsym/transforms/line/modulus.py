@@ -7,7 +7,7 @@ from itertools import combinations
 import sympy as sp
 
 from mellinsym.abc import t, z
-from mellinsym.symbolic import cached, sealed, unsealed
+from mellinsym.symbolic import cached, opened, safely
 from mellinsym.transforms.summands import Summand, collected, linear, summands, whole_steps
 
 _HEIGHT = 2 * sp.pi * t
@@ -192,7 +192,7 @@ def _elementary(
 
 def _recurrence(a: sp.Expr, b: sp.Expr, y: sp.Expr) -> sp.Expr | None:
     """|Γ(a + iy)/Γ(b + iy)|², if a - b is a small integer."""
-    if (steps := whole_steps(unsealed(b), unsealed(a))) is None:
+    if (steps := whole_steps(opened(b), opened(a))) is None:
         return None
     between = sp.Mul(*(_squares(b + j, y) for j in range(min(0, steps), max(0, steps))))
     return between if steps > 0 else 1 / between
@@ -212,12 +212,7 @@ def _parts(polynomial: sp.Expr, c: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
             real * c - imaginary * _HEIGHT + coefficient,
             real * _HEIGHT + imaginary * c,
         )
-    return _gathered(real), _gathered(imaginary)
-
-
-def _gathered(expr: sp.Expr) -> sp.Expr:
-    """Multiplied out, with its sealed numbers added up."""
-    return sealed(sp.expand_mul(unsealed(expr)))
+    return safely(sp.Tuple, *(sp.expand_mul(opened(part)) for part in (real, imaginary))).args
 
 
 def _on_line(expr: sp.Expr, c: sp.Expr) -> sp.Expr:

@@ -223,3 +223,9 @@ def test_generated_functions_get_the_decay_that_their_values_show():
         # Beside the exponential there may be exp(√t) and a power, which are then known too.
         fall = wave.size.at(sp.S(12)) - wave.size.at(sp.S(30)) if wave.is_known else 18 * scale
         assert (near - far) / 18 == pytest.approx(float(fall) / 18, abs=0.2), formula
+
+
+def test_a_scale_from_a_numerical_root_is_a_decimal():
+    scale = ms.mellin(1 / (1 + x + x**5)).decay().scale
+    angle = abs(np.angle(np.roots([1, 0, 0, 0, 1, 1]))).min()
+    assert float(str(scale)) == pytest.approx(2 * np.pi * angle, rel=1e-13)

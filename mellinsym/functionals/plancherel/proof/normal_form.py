@@ -15,7 +15,7 @@ from mellinsym.functionals.plancherel.proof.recurrences import (
     is_rational,
     with_recurrences,
 )
-from mellinsym.symbolic import Region, opened, sealed, unsealed
+from mellinsym.symbolic import Region, opened, raised
 
 _MAX_POWER = 500  # of a number, to be multiplied out
 _MAX_DIVISOR = 1000  # what trial division leaves stays whole: a fitted value's digits recur
@@ -38,7 +38,7 @@ def normal_form(expr: sp.Expr, region: Region) -> sp.Expr:
 
 
 def _product(weight: sp.Expr, powers: _Powers) -> sp.Expr:
-    return weight * sp.Mul(*(base ** sealed(exponent) for base, exponent in powers))
+    return weight * sp.Mul(*(raised(base, exponent) for base, exponent in powers))
 
 
 def _terms(expr: sp.Expr, region: Region) -> _Terms:
@@ -101,7 +101,7 @@ def _reduced(factors: list[tuple[sp.Expr, sp.Expr]]) -> tuple[sp.Expr, _Powers]:
         exponents[base] += exponent
     weight, powers = sp.S.One, set()
     for base, exponent in exponents.items():
-        exponent = canonical(unsealed(sp.S(exponent)))
+        exponent = canonical(sp.S(exponent))
         whole = exponent.as_coeff_Add()[0] // 1
         if is_rational(base) and abs(whole) <= (_MAX_POWER if base.is_number else MAX_STEPS):
             weight, exponent = weight * base**whole, exponent - whole

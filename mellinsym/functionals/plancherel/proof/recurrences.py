@@ -6,7 +6,7 @@ from itertools import permutations
 
 import sympy as sp
 
-from mellinsym.symbolic import Region, elementary, sealed, unsealed
+from mellinsym.symbolic import Region, elementary, opened, raised, safely
 
 MAX_STEPS = 30
 """Of a recurrence: more would write out long polynomials."""
@@ -51,7 +51,7 @@ def is_rational(expr: sp.Expr) -> bool:
 
 def canonical(expr: sp.Expr) -> sp.Expr:
     """One way to write an exponent: multiplied out, or factored where sums stand below the line."""
-    if expr.is_Atom:
+    if (expr := opened(expr)).is_Atom:
         return expr
     below = any(power.base.is_Add and power.exp.is_negative for power in expr.atoms(sp.Pow))
     if below and is_rational(expr) and sp.denom(expr := sp.factor(expr)).has(sp.Add):
@@ -61,10 +61,10 @@ def canonical(expr: sp.Expr) -> sp.Expr:
 
 def _lowest_among(arguments: Iterable[sp.Expr], region: Region) -> _Split:
     """Writes an argument as start + steps, with the lowest start present that meets no pole."""
-    present = [canonical(unsealed(argument)) for argument in arguments]
+    present = list(map(canonical, arguments))
 
     def split(argument: sp.Expr) -> tuple[sp.Expr, int]:
-        whole = canonical(unsealed(argument))
+        whole = canonical(argument)
         gaps = (whole - other for other in (whole, *present))
         steps = max(gap for gap in gaps if gap.is_Integer and gap <= MAX_STEPS)
         if whole.is_Rational and whole.q <= _MAX_DENOMINATOR and abs(whole) <= MAX_STEPS:
@@ -79,7 +79,7 @@ def _lowest_among(arguments: Iterable[sp.Expr], region: Region) -> _Split:
 
 def _gamma(split: _Split, argument: sp.Expr) -> sp.Expr:
     start, steps = split(argument)
-    return sp.gamma(sealed(start)) * sp.rf(start, steps)
+    return safely(sp.gamma, start) * sp.rf(start, steps)
 
 
 def _incomplete(
@@ -87,10 +87,14 @@ def _incomplete(
 ) -> sp.Expr:
     """By γ(s + 1, u) = s·γ(s, u) - u**s·exp(-u), and the same with a plus for Γ(s, u)."""
     (start, steps), u = split(order), plain(u)
-    value, sign = function(sealed(start), u), -1 if function is sp.lowergamma else 1
+    value, sign = safely(lambda s: function(s, u), start), -1 if function is sp.lowergamma else 1
     for s in (start + j for j in range(steps)):
-        value = s * value + sign * u ** sealed(s) * sp.exp(-u)
+        value = s * value + sign * raised(u, s) * sp.exp(-u)
     return value if steps >= 0 else function(order, u)
+
+
+def _series(above: Iterable[sp.Expr], below: Iterable[sp.Expr], u: sp.Expr) -> sp.Expr:
+    return sp.hyper(safely(sp.Tuple, *above), safely(sp.Tuple, *below), u)
 
 
 def _as_betas(
@@ -100,10 +104,10 @@ def _as_betas(
 
     Pfaff's transformation brings u into (0, 1), and Euler's turns ₂F₁(m, b; c; u) into this kind.
     """
-    unchanged = sp.hyper(above, below, u := plain(u))
+    unchanged = _series(above, below, u := plain(u))
     if (len(above), len(below)) != (2, 1) or not region.is_positive(1 - u):
         return unchanged
-    (c,), pairs = unsealed(below), list(permutations(unsealed(above)))
+    (c,), pairs = map(opened, below), list(permutations(map(opened, above)))
     forms = [(a, b, sp.S.Zero) for a, b in pairs] + [(c - a, c - b, c - a - b) for a, b in pairs]
     for a, b, power in forms:
         m, sign = c - a, region.known_sign(u)
@@ -111,7 +115,7 @@ def _as_betas(
         if sign and m in range(1, MAX_STEPS) and region.is_positive(a) and region.is_positive(q):
             v = plain(v)
             terms = (sp.binomial(m - 1, j) * (-v) ** -j * _Beta(a + j, q, v) for j in range(m))
-            scale = (1 - u) ** sealed(power) * v ** -sealed(a) * sp.rf(a, m) / sp.gamma(m)
+            scale = raised(1 - u, power) * raised(v, -a) * sp.rf(a, m) / sp.gamma(m)
             return scale * sp.Add(*terms)
     return unchanged
 
@@ -119,15 +123,14 @@ def _as_betas(
 def _beta(split: _Split, plain: _Plain, first: sp.Expr, second: sp.Expr, u: sp.Expr) -> sp.Expr:
     """By parts, from the lowest arguments; and of B(p, q, u) and B(q, p, 1 - u) only one."""
     (p, p_steps), (q, q_steps), rest = split(first), split(second), plain(1 - u)
-    whole = sp.gamma(sealed(p)) * sp.gamma(sealed(q)) / sp.gamma(sealed(p + q))
+    whole = safely(sp.gamma, p) * safely(sp.gamma, q) / safely(sp.gamma, p + q)
     own, mirrored = (
-        v ** sealed(a) / a * sp.hyper([sealed(a), sealed(1 - b)], [sealed(a + 1)], v)
-        for a, b, v in ((p, q, u), (q, p, rest))
+        raised(v, a) / a * _series([a, 1 - b], [a + 1], v) for a, b, v in ((p, q, u), (q, p, rest))
     )
     ranks = [sp.default_sort_key(key) for key in ((p, u), (q, rest))]
     value = whole / 2 if own == mirrored else own if ranks[0] <= ranks[1] else whole - mirrored
     for sign in (-1,) * p_steps + (1,) * q_steps:
-        ends = u ** sealed(p) * rest ** sealed(q)
+        ends = raised(u, p) * raised(rest, q)
         value = ((p if sign < 0 else q) * value + sign * ends) / (p + q)
         p, q = (p + 1, q) if sign < 0 else (p, q + 1)
     return elementary(value)

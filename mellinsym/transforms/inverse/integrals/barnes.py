@@ -10,7 +10,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from mellinsym.abc import x, z
-from mellinsym.symbolic import elementary, opened, sealed
+from mellinsym.symbolic import elementary, opened, raised, safely
 from mellinsym.transforms.inverse.integrals.contour import (
     Line,
     Solved,
@@ -146,14 +146,14 @@ def _by_entry(match: Match, ratio: Ratio, u: Expr, line: Line) -> Solved:
             raise Unsolved  # the integrand decays no faster than 1/t
     astray = _astray(whole, line)
     v = 1 / u if match.mirrored else u
-    formula = match.entry.formula(V if ratio.degree else v, *parameters)
+    formula = safely(partial(match.entry.formula, V if ratio.degree else v), *parameters)
     sides = formula if isinstance(formula, Sides) else (formula,)
     if (len(sides) > 1 and u == 1) or not all(_is_regular(side, line) for side in sides):
         raise Unsolved
     if ratio.degree:
-        values = [multiplied(V**shift * side, ratio.rational, v) for side in sides]
+        values = [multiplied(raised(V, shift) * side, ratio.rational, v) for side in sides]
     else:
-        values = [ratio.polynomial * v**shift * side for side in sides]
+        values = [ratio.polynomial * raised(v, shift) * side for side in sides]
     value = line.by_size(v, *values) if len(sides) > 1 else values[0]
     reasons = (match.entry.source, *((DIFFERENTIATED,) if ratio.degree else ()))
     solved = Solved(value, reasons)
@@ -207,15 +207,14 @@ def _astray(ratio: Ratio, line: Line) -> dict[Expr, int]:
         else:
             steps = _steps_to_side(gamma, line)
         poles |= {-gamma.side * (gamma.offset + n): gamma.side for n in range(steps)}
-    distinct = {opened(pole): pole for pole in poles}
-    return {pole: -poles[pole] for pole in distinct.values()}
+    return {pole: -side for pole, side in poles.items()}
 
 
 def periodic(ratio: Ratio, u: Expr, line: Line) -> Solved:
     """A polynomial times sines: the residues in one period, summed as a geometric series."""
     # Each sine vanishes once in the period that ends at the line.
     sines = {
-        sealed(start - floor(start + line.c, line.region) * (count > 0)): count
+        start - floor(start + line.c, line.region) * (count > 0): count
         for start, count in _paired(ratio).items()
     }
     gammas = Counter({g: n for a, n in sines.items() for g in (Gamma(1, a), Gamma(-1, 1 - a))})
@@ -268,7 +267,7 @@ def _absorbed(ratio: Ratio, line: Line) -> Ratio:
     for gamma, count in ratio.gammas.items():
         for steps in (1, -1):
             factor = gamma.offset + min(steps, 0)
-            power = sum(n for e, n in ratio.factors.items() if opened(gamma.side * e - factor) == 0)
+            power = ratio.factors[gamma.side * factor]
             kept = count < 0 or steps > 0 or line.region.is_positive(factor + gamma.side * line.c)
             if power * count * steps > 0 and kept:
                 return _absorbed(ratio.stepped(gamma, steps), line)
@@ -282,7 +281,7 @@ def _meijer(ratio: Ratio, u: Expr, line: Line) -> Expr:
         def offsets(side: int, gammas: Counter[Gamma]) -> list[Expr]:
             found = (g.offset if side > 0 else 1 - g.offset for g in gammas.elements()
                      if g.side == side)  # fmt: skip
-            return sorted(found, key=sp.default_sort_key)
+            return sorted(safely(sp.Tuple, *found), key=sp.default_sort_key)
 
         above, below = +ratio.gammas, -ratio.gammas
         rows = (offsets(-1, above), offsets(1, below), offsets(1, above), offsets(-1, below))

@@ -10,7 +10,7 @@ from sympy import Expr
 
 from mellinsym.abc import x, z
 from mellinsym.display import Cell
-from mellinsym.symbolic import Region, UndecidedError, opened, sealed
+from mellinsym.symbolic import Region, UndecidedError, opened, raised
 
 
 class Unsolved(Exception):
@@ -96,14 +96,8 @@ def root(u: Expr, slope: Expr) -> Expr:
     """u**(1/slope), factor by factor: u^-z is this to the power -slope·z."""
     if slope == 1:
         return u
-    power = sealed(1 / opened(slope)) if opened(slope).is_Rational else 1 / slope
     factors = (factor.as_base_exp() for factor in sp.Mul.make_args(u))
-    return sp.Mul(*(base ** _product(exponent, power) for base, exponent in factors))
-
-
-def _product(first: Expr, second: Expr) -> Expr:
-    exact = opened(first * second)
-    return sealed(exact) if exact.is_Rational else first * second
+    return sp.Mul(*(raised(base, exponent / slope) for base, exponent in factors))
 
 
 def floor(value: Expr, region: Region) -> int:

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from sympy import Expr
 
-from mellinsym.symbolic import sealed
 from mellinsym.transforms.inverse.integrals.contour import Line
 from mellinsym.transforms.inverse.integrals.ratio import Gamma, Ratio, lattice, runs
 from mellinsym.transforms.inverse.integrals.table import UNKNOWNS, Entry
@@ -207,7 +206,7 @@ class _Search:
                     break
             else:
                 break
-        return cost, tuple(map(sealed, values))
+        return cost, values
 
     def cost(self, places: Sequence[int]) -> Cost:
         pinched = poles = degree = astray = 0

@@ -12,7 +12,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from mellinsym.abc import z
-from mellinsym.symbolic import Region, opened, sealed
+from mellinsym.symbolic import Region, opened, raised
 from mellinsym.transforms.inverse.integrals.contour import Unsolved
 from mellinsym.transforms.inverse.integrals.residues import leading, roots
 from mellinsym.transforms.summands import Summand, linear, whole_steps
@@ -34,10 +34,9 @@ class Gamma(NamedTuple):
 @lru_cache(maxsize=4096)
 def lattice(offset: Expr) -> tuple[Expr, int]:
     """`offset` as a representative of its class modulo 1, and a whole number."""
-    value = opened(offset)
-    number = value.as_coeff_Add(rational=True)[0]
+    number = offset.as_coeff_Add(rational=True)[0]
     whole = number.p // number.q
-    return value - whole, whole
+    return offset - whole, whole
 
 
 Divisor = Counter[tuple[Expr, int]]
@@ -77,7 +76,7 @@ class Ratio:
         for factor in sp.Mul.make_args(numerator if linear(numerator) else sp.factor(numerator)):
             base, power = factor.as_base_exp()
             if base.has(z) and (line := linear(base)):
-                factors[sealed(sp.expand(line[1] / line[0]))] += int(power)
+                factors[sp.expand(opened(line[1] / line[0]))] += int(power)
                 factor = line[0] ** power
             polynomial *= factor
         return cls(polynomial, factors, gammas).cancelled
@@ -87,7 +86,7 @@ class Ratio:
         """The same function, without the pairs of gammas that differ by a few whole steps."""
         kept = self.gammas.copy()
         for above, below in product(+self.gammas, -self.gammas):
-            if above.side == below.side and _are_near(above.offset, below.offset):
+            if above.side == below.side and whole_steps(above.offset, below.offset) is not None:
                 count = min(kept[above], -kept[below])
                 kept.update({above: -count, below: count})
         return self.over(kept)
@@ -132,11 +131,8 @@ class Ratio:
         """The same function, written with `gammas`, which differ from its own by whole steps."""
         changes = self.divisor
         changes.subtract(divisor(gammas.items()))
-        # Sealed numbers keep the form in which they came, so that SymPy sees them cancel.
-        offsets = [*self.factors, *(gamma.side * gamma.offset for gamma in self.gammas)]
-        forms = {lattice(e)[0]: e - lattice(e)[1] for e in offsets}
         factors = {
-            sealed(forms.get(start, start) + place): power
+            start + place: power
             for start in dict.fromkeys(start for start, _ in changes)
             for places, power in runs((n, k) for (e, n), k in changes.items() if e == start)
             for place in places
@@ -170,10 +166,6 @@ class Ratio:
             if not weight.is_zero:
                 parts.append(Ratio(weight.as_expr(), Counter(), self.stepped(first, steps).gammas))
         return parts
-
-
-def _are_near(first: Expr, second: Expr) -> bool:
-    return whole_steps(opened(first), opened(second)) is not None
 
 
 def reflected(term: Summand) -> Summand:
@@ -213,7 +205,7 @@ def joined_gammas(ratio: Ratio, n: int) -> Summand | None:
 
 def _gauss_constant(n: int, offset: Expr) -> Expr:
     """Γ(n·s + offset) over n**(n·s) Π Γ(s + (offset + j)/n), by Gauss's multiplication formula."""
-    return (2 * sp.pi) ** (S(1 - n) / 2) * S(n) ** (sealed(offset) - S.Half)
+    return (2 * sp.pi) ** (S(1 - n) / 2) * raised(n, offset - S.Half)
 
 
 def normal_form(term: Summand, region: Region) -> tuple[Ratio, Expr, Expr]:
@@ -221,16 +213,16 @@ def normal_form(term: Summand, region: Region) -> tuple[Ratio, Expr, Expr]:
 
     Steeper gammas are split by Gauss's multiplication formula.
     """
-    lines = {argument: linear(argument) or (S.Zero, S.Zero) for argument in term.gammas}
+    lines = {argument: linear(opened(argument)) or (S.Zero, S.Zero) for argument in term.gammas}
     first = next((region.sign(slope) * slope for slope, _ in lines.values()), S.One)
-    multiples = [opened(sp.cancel(slope / first) if slope.free_symbols else slope / first)
-                 for slope, _ in lines.values()]  # fmt: skip
+    multiples = [slope / first for slope, _ in lines.values()]
+    multiples = [sp.cancel(m) if m.free_symbols else m for m in multiples]
     if term.other != 1 or term.gaussian != 0 or not all(m.is_Rational for m in multiples):
         raise Unsolved
     common = lcm(*(multiple.q for multiple in multiples))
     if sum(abs(multiple) for multiple in multiples) * common > _MAX_GAMMAS:
         raise Unsolved
-    constant, growth, slope = term.coefficient, S.One, sealed(first / common)
+    constant, growth, slope = term.coefficient, S.One, first / common
     gammas: Counter[Gamma] = Counter()
     for (argument, count), multiple in zip(term.gammas.items(), multiples, strict=True):
         n, side, offset = abs(multiple) * common, 1 if multiple > 0 else -1, lines[argument][1]
@@ -238,6 +230,6 @@ def normal_form(term: Summand, region: Region) -> tuple[Ratio, Expr, Expr]:
             constant *= _gauss_constant(n, offset) ** count
             growth *= n ** (side * n * count)
         for j in range(n):
-            gammas[Gamma(side, sealed((offset + j) / n))] += count
+            gammas[Gamma(side, (offset + j) / n)] += count
     ratio = Ratio.of(term.rational.xreplace({z: z / slope}), gammas)
     return replace(ratio, polynomial=constant * ratio.polynomial), slope, growth

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from mellinsym.abc import x, z
-from mellinsym.symbolic import opened, sealed
+from mellinsym.symbolic import opened, raised, safely, substituted
 from mellinsym.transforms.inverse.integrals.contour import Line, Solved, Unsolved
 from mellinsym.transforms.summands import Summand, linear
 
@@ -17,20 +17,19 @@ _WITH_LATTICE = (sp.gamma, sp.lowergamma, sp.polygamma, sp.zeta, sp.sin, sp.cos)
 def roots(polynomial: Expr) -> Counter[Expr]:
     """The roots of a product of polynomials in z, with their multiplicities."""
     found: Counter[Expr] = Counter()
-    names: dict[Expr, Expr] = {}  # one root may be sealed in two ways
     for factor in (factor for factor in sp.Mul.make_args(polynomial) if factor.has(z)):
-        base, multiplicity = factor.as_base_exp()
+        base, multiplicity = opened(factor).as_base_exp()
         if line := linear(base):
             solutions = {-line[1] / line[0]: 1}
         else:
-            solutions = sp.roots(sp.Poly(opened(base), z), cubics=False, quartics=False)
+            solutions = sp.roots(sp.Poly(base, z), cubics=False, quartics=False)
             if sum(solutions.values()) != sp.degree(base, z):
                 raise Unsolved
         for solution, count in solutions.items():
             root = sp.expand(solution)
             if not root.has(sp.I) and not root.is_real:
                 raise Unsolved  # a discriminant of either sign
-            found[names.setdefault(opened(root), sealed(root))] += count * int(multiplicity)
+            found[root] += count * int(multiplicity)
     return found
 
 
@@ -38,23 +37,23 @@ def principal_part(term: Summand, point: Expr) -> list[Expr]:
     """The coefficients of 1/(z - point), 1/(z - point)², … in `term`. Some may be zero."""
     numerator, denominator = term.rational.as_numer_denom()
     poles = roots(denominator)
-    functions = [(sp.gamma(a, evaluate=False), S(count)) for a, count in term.gammas.items()]
+    functions = [(safely(sp.gamma, a), S(count)) for a, count in term.gammas.items()]
     functions += [factor.as_base_exp() for factor in sp.Mul.make_args(term.other)]
     depths = [_depth(function, point) if power.is_Integer else 0 for function, power in functions]
-    order = sum(count for pole, count in poles.items() if opened(pole - point) == 0)
+    order = poles.pop(point := sp.expand(opened(point)), 0)
     order += sum(depth * power for depth, (_, power) in zip(depths, functions, strict=True))
     if order <= 0:
         return []
     # From here on z stands for z - point, and each factor is freed of its zero or pole at 0.
     moved = {z: z + point if order > 1 else point}
     factors = [term.coefficient / leading(denominator), numerator, sp.exp(term.gaussian * z**2)]
-    factors += [(z - pole) ** -count for pole, count in poles.items() if opened(pole - point) != 0]
-    factors = [factor.xreplace(moved) for factor in (*factors, term.base**z)]
+    factors += [(z - pole) ** -count for pole, count in poles.items()]
+    factors = [substituted(factor, moved) for factor in (*factors, term.base**z)]
     for depth, (function, power) in zip(depths, functions, strict=True):
         factors.append(
             _regular(function, point, order) ** power
             if depth
-            else (function**power).xreplace(moved)
+            else substituted(function**power, moved)
         )
     regular, taylor = sp.Mul(*factors), []
     for n in range(order):
@@ -146,7 +145,7 @@ def residue(term: Summand, u: Expr, pole: Expr) -> Expr:
             parts = map(sp.factor, sp.expand_complex(weight).as_real_imag())
             weight = next(parts) * sp.cos(height * log) + next(parts) * sp.sin(height * log)
         total += weight * (-log) ** n / sp.factorial(n)
-    return total * u**-real
+    return total * raised(u, -real)
 
 
 def passed(term: Summand, u: Expr, poles: dict[Expr, int], line: Line) -> Solved:

@@ -8,7 +8,7 @@ from sympy import Expr, S
 
 from mellinsym.abc import z
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import Region, UndecidedError, number_sign, opened, sealed
+from mellinsym.symbolic import Region, UndecidedError, number_sign, opened
 from mellinsym.transforms.inverse.integrals.contour import Unsolved, floor
 from mellinsym.transforms.inverse.integrals.residues import principal_part, roots
 from mellinsym.transforms.strip import Strip
@@ -30,15 +30,12 @@ def analytic_part(terms: list[Summand], strip: Strip, region: Region) -> Strip:
     AssumptionError
         If it holds one. Poles that cancel, within a term or between terms, do not count.
     """
-    candidates: dict[Expr, Expr] = {}
-    for term in terms:
-        for pole in candidate_poles(term, *strip, region):
-            candidates.setdefault(opened(pole), pole)
-    for pole in candidates.values():
+    candidates = dict.fromkeys(p for term in terms for p in candidate_poles(term, *strip, region))
+    for pole in candidates:
         if order := _order(terms, pole):
             kind = "a pole" if order == 1 else f"a pole of order {order}"
             raise AssumptionError(
-                f"The transform has {kind} at z = {opened(pole)}, inside the strip {strip}. Each "
+                f"The transform has {kind} at z = {pole}, inside the strip {strip}. Each "
                 "strip between poles has an inverse of its own: give one that ends there."
             )
     if len({sp.re(pole) for pole in candidates}) < _MAX_LATTICE:
@@ -85,7 +82,7 @@ def _vanishes(weight: Expr, pole: Expr) -> bool:
         return False  # not identically
     if sp.gammasimp(weight).equals(0):
         return True
-    raise UndecidedError(f"Whether the poles at z = {opened(pole)} cancel is undecided.")
+    raise UndecidedError(f"Whether the poles at z = {pole} cancel is undecided.")
 
 
 def candidate_poles(term: Summand, lower: Expr, upper: Expr, region: Region) -> Iterator[Expr]:
@@ -157,7 +154,7 @@ def _require_positive(argument: Expr, expr: Expr, strip: Strip, region: Region) 
     for point in (*_zeros(top, strip, region), *_zeros(bottom, strip, region)):
         if isinstance(expr, sp.hyper | sp.meijerg):
             raise _uncancelled(point)
-        raise _singular(f"a singularity at z = {opened(point)}", expr, strip)
+        raise _singular(f"a singularity at z = {point}", expr, strip)
     if not region.assume(argument.xreplace({z: strip.inside})):
         raise _singular("a branch cut or poles on the real axis", expr, strip)
     # With two zeros and two poles at most, a cut joins them within their own range of Re z.
@@ -239,7 +236,7 @@ def _integers(argument: Expr, strip: Strip, region: Region, most: Expr) -> Itera
         found = range(last, last - _MAX_LATTICE, -1)
     else:
         found = range(first, min(last + 1, first + _MAX_LATTICE))
-    yield from (sealed(sp.expand((n - offset) / slope)) for n in found)
+    yield from (sp.expand(opened((n - offset) / slope)) for n in found)
 
 
 def _singular(what: str, expr: Expr, strip: Strip) -> AssumptionError:
@@ -250,7 +247,7 @@ def _singular(what: str, expr: Expr, strip: Strip) -> AssumptionError:
 
 
 def _uncancelled(pole: Expr) -> UndecidedError:
-    where = pole.evalf(6) if pole.has(sp.CRootOf) else opened(pole)
+    where = pole.evalf(6) if pole.has(sp.CRootOf) else pole
     return UndecidedError(
         f"A factor of the transform has a pole at z = {where}, which cannot be shown to cancel. "
         "Give a strip that ends there."

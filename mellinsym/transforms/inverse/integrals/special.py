@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Expr, S, gamma
 
 from mellinsym.abc import z
-from mellinsym.symbolic import hypergeometric, opened, sealed
+from mellinsym.symbolic import hypergeometric, opened, raised, substituted
 from mellinsym.transforms.inverse.integrals.barnes import DIFFERENTIATED, V, multiplied
 from mellinsym.transforms.inverse.integrals.contour import Line, Solved, Unsolved, root
 from mellinsym.transforms.inverse.integrals.residues import partial_fractions, passed, roots
@@ -34,8 +34,8 @@ def gaussian_integral(term: Summand, u: Expr, line: Line) -> Solved:
     for (pole, order), weight in fractions.items():
         side, at = 1 if line.is_right_of(pole) else -1, z if order > 1 else pole
         tail = sp.erfc(sp.expand(side * sp.sqrt(q) * (mean - at))) / 2
-        simple = side * weight * sp.exp(q * at**2) * u**-at * tail
-        total += simple.diff(z, order - 1).xreplace({z: pole}) / sp.factorial(order - 1)
+        simple = side * weight * sp.exp(q * at**2) * raised(u, -at) * tail
+        total += substituted(simple.diff(z, order - 1), {z: pole}) / sp.factorial(order - 1)
     reasons = ["the Gaussian integral"]
     if poles := dict.fromkeys(pole for pole, _ in fractions):
         reasons.append(line.naming("an error function for the poles at ", poles))
@@ -81,7 +81,7 @@ def special_integral(term: Summand, u: Expr, line: Line) -> Solved:
     v = root(u, slope)
     if not polynomial.is_polynomial(z) or (len(sides) > 1 and v == base.end):
         raise Unsolved
-    scale = term.coefficient * v ** sealed(offset) / abs(slope)
+    scale = term.coefficient * raised(v, offset) / abs(slope)
     values = [scale * multiplied(side, polynomial, v) for side in sides]
     value = line.by_size(v / base.end, *values) if len(sides) > 1 else values[0]
     solved = Solved(value, (base.source, *((DIFFERENTIATED,) if polynomial.has(z) else ())))
@@ -135,7 +135,7 @@ def _of_power(function: Expr, term: Summand, line: Line) -> _Base:
     if len(poles) != 1:
         return _Base(Sides(log ** (shape - 1) / gamma(shape)), source, s, term.rational)
     ((pole, order),) = poles.items()
-    place = sp.expand(s.xreplace({z: pole}))
+    place = sp.expand(substituted(s, {z: pole}))
     if place == 0:
         shape += order
         return _Base(Sides(log ** (shape - 1) / gamma(shape)), source, s, term.rational * s**order)
@@ -152,7 +152,7 @@ def _of_polygamma(function: Expr, term: Summand, line: Line) -> _Base:
     if not poles:
         inverse = -(sp.log(V) ** n) / (1 - V)
         return _Base(Sides(inverse), source, s, term.rational, S.Zero)
-    place = sp.expand(s.xreplace({z: next(iter(poles))}))
+    place = sp.expand(substituted(s, {z: next(iter(poles))}))
     if n != 0 or place not in (0, 1):
         raise Unsolved
     inverse = (-sp.log(1 - V) - S.EulerGamma + (1 - place) * sp.log(V)) / V**place

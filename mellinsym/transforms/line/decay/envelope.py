@@ -8,7 +8,16 @@ import sympy as sp
 
 from mellinsym.abc import z
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.symbolic import Pieces, Region, Scope, attempt, cached, parameters_of, sealed
+from mellinsym.symbolic import (
+    Pieces,
+    Region,
+    Scope,
+    attempt,
+    cached,
+    exact_exponent,
+    parameters_of,
+    safely,
+)
 from mellinsym.transforms.line.decay.branches import Branch, Unknown, Values, over_branches
 from mellinsym.transforms.line.decay.singularities import terms_of_function
 from mellinsym.transforms.line.decay.stirling import terms_of_formula
@@ -55,6 +64,10 @@ class Source(NamedTuple):
         parts = (tuple((s.on(branch), branch.put(e)) for s, e in group) for group in self[3:])
         return Source(branch.put(self.expr), pieces, branch.put(self.scale), *parts)
 
+    def factors_on(self, c: sp.Expr) -> list[tuple["Source", sp.Expr, sp.Expr]]:
+        """Each factor with its power, and the line on which the product's line c meets it."""
+        return [(part, p, exact_exponent(p * (c - 1) + 1)) for part, p in self.factors]
+
 
 class Derived(NamedTuple):
     """M(c + 2πit) as a sum of competing `terms`, the `largest` of them, and how they were found."""
@@ -100,8 +113,8 @@ def _routes(source: Source, c: sp.Expr, on: Branch) -> Iterator[tuple[str, Calla
 
 def _of_product(source: Source, c: sp.Expr, on: Branch) -> list[Wave]:
     parts = [terms_of_formula(source.scale ** (z - 1), c, on)]
-    for factor, power in source.factors:
-        terms = derived_terms(factor, sealed(power * (c - 1) + 1), on).terms
+    for factor, power, line in source.factors_on(c):
+        terms = derived_terms(factor, line, on).terms
         parts.append([term.stretched(power, on) for term in terms])
     return reduce(multiplied, parts)
 
@@ -148,7 +161,7 @@ def envelope(source: Source, c: sp.Expr, conditions: tuple[sp.Basic, ...]) -> En
         )
 
     try:
-        return Envelope(*map(sealed, _read(parts, source, c, conditions)))
+        return safely(Envelope, *_read(parts, source, c, conditions))
     except (AssumptionError, AccuracyError):
         return None
 
@@ -182,6 +195,7 @@ def decay(
         return monomial.power, monomial.logs, -coefficient
 
     exponent, logs, scale = _read(first, source, c, conditions)
+    scale = exact_exponent(scale) if scale.is_Float else scale  # a numerical root stays a decimal
     kinds = {row.expr for row in logs.args} if isinstance(logs, sp.Piecewise) else {logs}
     if len(kinds - {sp.nan}) > 1:
         raise AssumptionError("Its kind depends on the parameters: give numbers for them.")

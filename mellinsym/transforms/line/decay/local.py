@@ -17,8 +17,7 @@ from mellinsym.symbolic import (
     Unsettled,
     in_logarithm,
     leading,
-    opened,
-    sealed,
+    raised,
 )
 from mellinsym.transforms.line.decay.branches import Branch, Unknown, may_be_complex
 from mellinsym.transforms.line.decay.terms import LOG, Growth, Monomial, Wave
@@ -47,7 +46,7 @@ class Local(NamedTuple):
         """The term in which 1/x is the angular frequency 2πt."""
         if self.coefficient.has(Unsettled):
             return Wave.blurred({}, LOG)
-        scale = (2 * sp.pi) ** sealed(-self.power)
+        scale = raised(2 * sp.pi, -self.power)
         return Wave.of(self.coefficient) * Wave.power(-self.power, scale, self.logs)
 
 
@@ -84,12 +83,12 @@ def local_terms(build: Callable[[Expander], Expansion], on: Branch) -> list[Loca
             raise NoExpansion from None
 
     terms, lowest = [], on.follow(found).terms
-    for power, value in (term for term in series.terms.items() if sealed(term[0]) in lowest):
+    for power, value in (term for term in series.terms.items() if term[0] in lowest):
         plain = not value.has(L)
         coefficient, logs = (value, sp.S.Zero) if plain else local(in_logarithm(value), on)[:2]
         if not coefficient.has(Unsettled) and coefficient.free_symbols:
             on.is_zero(coefficient)  # where it is, the derivation starts again
-        terms.append(Local(coefficient, opened(power), -logs, series.growth))
+        terms.append(Local(coefficient, power, -logs, series.growth))
     return terms
 
 

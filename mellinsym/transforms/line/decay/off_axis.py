@@ -14,7 +14,7 @@ import sympy as sp
 from mellinsym.abc import x
 from mellinsym.errors import AssumptionError
 from mellinsym.numerics import compile_log
-from mellinsym.symbolic import Expander, Expansion, L, monomial, opened, sealed
+from mellinsym.symbolic import Expander, Expansion, L, monomial, safely
 from mellinsym.transforms.line.decay.branches import Branch, Unknown
 from mellinsym.transforms.line.decay.complex_roots import s, zeros_above_axis
 from mellinsym.transforms.line.decay.local import local_terms
@@ -123,7 +123,7 @@ def _weighted(coefficient: sp.Expr, power: sp.Expr) -> sp.Expr:
         return 2 * sp.pi * (-1) ** power * sp.factorial(power) * coefficient.diff(L)
     if power.free_symbols and not power.is_negative:
         raise AssumptionError(f"Whether it has a branch point depends on whether {power} is whole.")
-    return 2 * sp.pi * coefficient / sp.gamma(-sealed(opened(power)))
+    return 2 * sp.pi * coefficient / safely(sp.gamma, -power)
 
 
 def _has_cut(node: sp.Basic) -> bool:

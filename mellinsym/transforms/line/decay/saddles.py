@@ -8,7 +8,7 @@ import sympy as sp
 
 from mellinsym.abc import x
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import FAR, Remainder, Unsettled, opened, sealed
+from mellinsym.symbolic import FAR, Remainder, Unsettled, raised, substituted
 from mellinsym.transforms.line.decay.branches import Branch, Unknown
 from mellinsym.transforms.line.decay.local import Local, NoExpansion, local
 from mellinsym.transforms.line.decay.terms import (
@@ -217,7 +217,7 @@ def _saddle_at_infinity(amplitude: Local, growth: sp.Expr, c: sp.Expr, on: Branc
     slopes = {p: p * order * b for p, b in rest.items()}
     term *= _perturbation(rest, slopes, (-sp.S.One, 1 / (speed * order**2)), on)
     power = (c - amplitude.power) / order
-    scale = amplitude.coefficient * sp.exp(sealed(opened(power)) * shift - sp.I * sp.pi / 4)
+    scale = amplitude.coefficient * substituted(sp.exp(x * shift - sp.I * sp.pi / 4), {x: power})
     scale *= order ** (-amplitude.logs - sp.S.Half)
     return term * Wave.of(scale) * Wave.power(power - sp.S.Half, logs=amplitude.logs)
 
@@ -225,11 +225,11 @@ def _saddle_at_infinity(amplitude: Local, growth: sp.Expr, c: sp.Expr, on: Branc
 def _saddle_at_flat_end(found: Local, rate: sp.Expr, order: sp.Expr, on: Branch) -> Wave:
     """The exponent is iωx - λx**-ρ + ..., with the saddle x**(ρ + 1) = iλρ/ω."""
     share = 1 / (order + 1)
-    radius = (rate * order / (2 * sp.pi)) ** sealed(share)
+    radius = raised(rate * order / (2 * sp.pi), share)
 
     def saddle(power: sp.Expr) -> sp.Expr:
         """The coefficient of t**(-share·power) in that power of the saddle."""
-        return radius ** sealed(power) * sp.exp(sp.I * sp.pi * share * power / 2)
+        return raised(radius, power) * sp.exp(sp.I * sp.pi * share * power / 2)
 
     lead = Monomial(sp.cancel(1 - share))
     value, angle = 2 * sp.pi * radius * (1 + 1 / order), sp.pi * share / 2

@@ -21,8 +21,10 @@ from mellinsym.symbolic import (
     order_at_lower,
     order_at_upper,
     oscillates,
+    raised,
     require_located_roots,
-    sealed,
+    safely,
+    substituted,
     with_gaps,
 )
 from mellinsym.transforms.line.decay.branches import Branch, Unknown
@@ -94,7 +96,9 @@ def _at_break(left: Piece, right: Piece, c: sp.Expr, on: Branch) -> list[Wave]:
             for power, value in series.terms.items():
                 if value.has(Unsettled):
                     raise NoExpansion
-                turned = value.xreplace({L: L - quarter}) * sp.exp(quarter * sealed(power + 1))
+                turned = value.xreplace({L: L - quarter}) * substituted(
+                    sp.exp(quarter * x), {x: power + 1}
+                )
                 terms[power + 1] = terms.get(power + 1, 0) + turned
         return Expansion(terms, expand.region.least(side.rest for side in sides.values()) + 1)
 
@@ -104,13 +108,13 @@ def _at_break(left: Piece, right: Piece, c: sp.Expr, on: Branch) -> list[Wave]:
         if not any(side.has(sp.exp) for side in (left.expr, right.expr)):
             raise
         found = []  # it may yet be flat there
-    terms = [part.in_frequency() * sp.gamma(sealed(part.power)) for part in found] or [
+    terms = [part.in_frequency() * safely(sp.gamma, part.power) for part in found] or [
         term
         for side, expr in ((-1, before), (1, after))
         if expr != 0
         for term in at_flat_end(expr, side, on)
     ]
-    wave = Wave.of(point**c, [(LINEAR, 2 * sp.pi * sp.I * sp.log(point))])
+    wave = Wave.of(raised(point, c), [(LINEAR, 2 * sp.pi * sp.I * sp.log(point))])
     return [wave * term for term in terms]
 
 

@@ -6,7 +6,7 @@ import sympy as sp
 
 from mellinsym.abc import z
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import opened, sealed
+from mellinsym.symbolic import raised, substituted
 from mellinsym.transforms.line.decay.branches import Branch, Unknown
 from mellinsym.transforms.line.decay.singularities import terms_of_function
 from mellinsym.transforms.line.decay.terms import (
@@ -51,12 +51,12 @@ def _along(argument: sp.Expr, c: sp.Expr, on: Branch) -> tuple[sp.Expr, sp.Expr,
         raise AssumptionError(f"{argument} is not linear in z.")
     slope, offset = parts
     side = on.sign(slope)
-    return sealed(opened(slope * c + offset)), 2 * sp.pi * side * slope, side
+    return substituted(slope * z + offset, {z: c}), 2 * sp.pi * side * slope, side
 
 
 def _linear_power(b: sp.Expr, side: int, exponent: sp.Expr) -> Wave:
     phase = Growth({CONSTANT: side * sp.pi * exponent / 2})
-    return Wave(b ** sealed(opened(exponent)), Growth({LOG: exponent}), phase)
+    return Wave(raised(b, exponent), Growth({LOG: exponent}), phase)
 
 
 def _gamma(a: sp.Expr, b: sp.Expr, side: int) -> Wave:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import opened, sealed
+from mellinsym.symbolic import opened, raised, safely
 from mellinsym.transforms.line.decay.branches import ONLY_THE_ORDER, Branch, Unknown, may_be_complex
 
 
@@ -31,7 +31,7 @@ class Monomial(NamedTuple):
     def at(self, variable: sp.Expr) -> sp.Expr:
         """The monomial as an expression."""
         bases = variable, sp.log(variable), sp.log(sp.log(variable))
-        return sp.Mul(*(base ** sealed(sp.S(p)) for base, p in zip(bases, self, strict=True)))
+        return sp.Mul(*map(raised, bases, self))
 
 
 CONSTANT = Monomial()
@@ -93,7 +93,7 @@ class Growth(dict[Monomial, sp.Expr]):
 
     def stretched(self, factor: sp.Expr) -> "Growth":
         """The sum at factor·t. Below any power of log t but the first, it is unknown anyway."""
-        scaled = [(m, value * factor ** sealed(m.power)) for m, value in self.items()]
+        scaled = [(m, value * raised(factor, m.power)) for m, value in self.items()]
         logs = [(Monomial(m.power), value * sp.log(factor)) for m, value in scaled if m.logs == 1]
         return Growth(scaled + logs)
 
@@ -122,7 +122,7 @@ class Wave:
         size = Growth((monomial, value[0]) for monomial, value in parts)
         modulus, angle = polar(amplitude)
         phase = Growth([(CONSTANT, angle), *((monomial, value[1]) for monomial, value in parts)])
-        return cls(modulus * sp.exp(sealed(size[CONSTANT])), size.without(CONSTANT), phase)
+        return cls(modulus * safely(sp.exp, size[CONSTANT]), size.without(CONSTANT), phase)
 
     @classmethod
     def power(cls, exponent: Any, amplitude: Any = 1, logs: Any = 0) -> "Wave":
@@ -142,7 +142,7 @@ class Wave:
 
     def __pow__(self, exponent: Any) -> "Wave":
         """A whole power, or any power of a term with a positive amplitude."""
-        amplitude = self.amplitude ** sealed(opened(sp.S(exponent)))
+        amplitude = raised(self.amplitude, exponent)
         return Wave(amplitude, self.size * exponent, self.phase * exponent)
 
     def conjugate(self) -> "Wave":
@@ -156,7 +156,7 @@ class Wave:
         if on.sign(factor) < 0:
             return self.conjugate().stretched(-factor, on)
         size = self.size.stretched(factor).without(CONSTANT)
-        amplitude = self.amplitude * factor ** sealed(self.size[LOG])
+        amplitude = self.amplitude * raised(factor, self.size[LOG])
         return Wave(amplitude, size, self.phase.stretched(factor))
 
     @property

@@ -8,7 +8,7 @@ import flint
 import sympy as sp
 
 from mellinsym.abc import z
-from mellinsym.symbolic import number_sign, opened, sealed, unsealed
+from mellinsym.symbolic import expanded_logs, number_sign, opened, raised
 from mellinsym.transforms.line.decay.branches import Branch
 from mellinsym.transforms.summands import Summand, linear
 
@@ -39,7 +39,7 @@ def exact_zeros(terms: list[Summand], c: sp.Expr, on: Branch) -> list[Zeros] | N
     factors = sp.Mul.make_args(sp.numer(first.rational) * first.other)
     found = [zeros_of_factor(factor, c, on) for factor in factors]
     if len(terms) > 1:
-        sizes = [ratio * term.base**c for ratio, term in zip(ratios, terms, strict=True)]
+        sizes = [ratio * raised(term.base, c) for ratio, term in zip(ratios, terms, strict=True)]
         found.append(_of_exponential_sum(sizes, [term.base / first.base for term in terms], on))
     return None if None in found else [zeros for part in found for zeros in part or ()]
 
@@ -80,7 +80,7 @@ def zeros_of_factor(factor: sp.Expr, c: sp.Expr, on: Branch) -> list[Zeros] | No
 def _of_polynomial(expr: sp.Expr, c: sp.Expr, on: Branch) -> list[Zeros] | None:
     """A zero c + iy is a common real root of the real and the imaginary part."""
     y = sp.Dummy(real=True)
-    shifted = sp.Poly(unsealed(expr.xreplace({z: c + y})), y)
+    shifted = sp.Poly(opened(expr.xreplace({z: c + y})), y)
     parts = [
         sp.Add(*(b * (-1) ** (j // 2) * y**j for (j,), b in shifted.terms() if j % 2 == parity))
         for parity in (0, 1)
@@ -124,7 +124,7 @@ def _of_exponential_sum(
         return _on_unit_circle(dict(zip(degrees, sizes, strict=True)), logs[1] / degrees[1])
     # If one term just matches the rest, all must line up against it. Twice that t they would all
     # be in step, which powers of different primes never are.
-    return [] if 0 in leads and _are_independent(bases) else None
+    return [] if 0 in leads and _are_independent(list(map(opened, bases))) else None
 
 
 def _whole_multiples(logs: list[sp.Expr]) -> list[int] | None:
@@ -134,14 +134,14 @@ def _whole_multiples(logs: list[sp.Expr]) -> list[int] | None:
         return None
     degrees = [int(share * lcm(*(other.denominator for other in shares))) for share in shares]
     gaps = (degrees[1] * log - degree * logs[1] for degree, log in zip(degrees, logs, strict=True))
-    exact = all(number_sign(sp.expand_log(unsealed(gap), force=True)) == 0 for gap in gaps)
+    exact = all(number_sign(expanded_logs(gap)) == 0 for gap in gaps)
     return degrees if exact and max(degrees) - min(degrees) <= _MAX_DEGREE else None
 
 
 def _are_independent(bases: list[sp.Expr]) -> bool:
-    if not all(unsealed(base).is_Rational for base in bases):
+    if not all(base.is_Rational for base in bases):
         return False
-    factored = [sp.factorrat(unsealed(base)) for base in bases[1:]]
+    factored = [sp.factorrat(base) for base in bases[1:]]
     primes = set().union(*factored)
     return sp.Matrix([[part.get(prime, 0) for prime in primes] for part in factored]).rank() > 1
 
@@ -149,7 +149,7 @@ def _are_independent(bases: list[sp.Expr]) -> bool:
 def _on_unit_circle(sizes: dict[int, sp.Expr], frequency: sp.Expr) -> list[Zeros] | None:
     """Of a polynomial in u = exp(2πit·frequency)."""
     top = sizes[max(sizes)]
-    row = [unsealed(sealed(sizes.get(j, 0) / top)) for j in range(min(sizes), max(sizes) + 1)]
+    row = [opened(sizes.get(j, 0) / top) for j in range(min(sizes), max(sizes) + 1)]
     with flint.ctx.workprec(_BITS):
         if not all(value.is_Rational for value in row):
             balls = _isolated(row)

@@ -18,7 +18,6 @@ from mellinsym.symbolic import (
     cached,
     monomial,
     parameters_of,
-    sealed,
 )
 from mellinsym.transforms.line.decay.branches import Branch, over_branches
 from mellinsym.transforms.line.decay.envelope import Source
@@ -36,9 +35,9 @@ _SECONDS = 5.0
 def zeros_on_line(source: Source, c: sp.Expr, up_to: float) -> Array:
     """The t in [0, up_to] at which the transform vanishes on z = c + 2πit, in increasing order."""
     found = [np.empty(0)]
-    for factor, power in source.factors:
+    for factor, power, line in source.factors_on(c):
         stretch = float(abs(power))
-        found.append(zeros_on_line(factor, sealed(power * (c - 1) + 1), up_to * stretch) / stretch)
+        found.append(zeros_on_line(factor, line, up_to * stretch) / stretch)
     if not source.factors and (families := _families(source.expr, c)) is None:
         return searched_zeros(source.expr, float(c), up_to)
     for first, period in () if source.factors else families or ():
@@ -87,9 +86,7 @@ def has_zeros(source: Source, c: sp.Expr, conditions: tuple[sp.Basic, ...]) -> b
 
 def _verdict(source: Source, c: sp.Expr, on: Branch) -> bool | None:
     if source.factors:
-        answers = [
-            _verdict(part, sealed(power * (c - 1) + 1), on) for part, power in source.factors
-        ]
+        answers = [_verdict(part, line, on) for part, _, line in source.factors_on(c)]
         return any(answers) or (None if None in answers else False)
     if source.expr == 0:
         return True
