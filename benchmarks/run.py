@@ -8,6 +8,7 @@ from pathlib import Path
 NAMES = [
     "symbolic_speed",
     "inverse_speed",
+    "generated",
     "estimator_speed",
     "reader_speed",
     "features",
