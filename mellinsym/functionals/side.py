@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
+import flint
 import sympy as sp
 
 from mellinsym.display import Cell, Step
 from mellinsym.errors import AccuracyError
-from mellinsym.numerics import Context, from_mpmath, to_mpmath, working_precision
+from mellinsym.numerics import as_ball, exclusive
 from mellinsym.symbolic import Region, UndecidedError, attempt, derived_property
 
 DIGITS = 30
@@ -18,8 +18,8 @@ QUICK_DIGITS = 10
 QUADRATURE_SECONDS = 30.0
 _GUARD_DIGITS = 6
 
-Quadrature = Callable[[Context, int], Any]
-"""Computes an integral to the given digits, in a context that works with some more."""
+Quadrature = Callable[[int], flint.arb]
+"""Computes an integral to the given digits, while FLINT works with some more."""
 
 
 Record = list[Callable[[], Iterable[Step]]]
@@ -49,13 +49,14 @@ class Side:
         """What `solve` did."""
         return [step for part in self.record or [self.statement] for step in part()]
 
+    @exclusive
     def computed(self, digits: int = DIGITS) -> sp.Float | None:
         """The integral to `digits` digits, or None if quadrature fails or runs out of time."""
 
         def compute() -> sp.Float | None:
-            with working_precision(digits + _GUARD_DIGITS) as mp, suppress(AccuracyError):
+            with flint.ctx.workdps(digits + _GUARD_DIGITS), suppress(AccuracyError):
                 if self.quadrature is not None:
-                    return from_mpmath(mp.mpf(self.quadrature(mp, digits)), digits)
+                    return sp.Float(self.quadrature(digits).mid(), digits)
             return None
 
         return attempt(QUADRATURE_SECONDS * max(1, digits / DIGITS) ** 3, compute, "quadrature")
@@ -97,9 +98,9 @@ def weighted_sum(terms: list[tuple[sp.Expr, Side]], why: Cell, region: Region) -
         record.append(termwise)
         return sp.Add(*(weight * side.closed for weight, side in terms))
 
-    def quadrature(mp: Context, digits: int) -> Any:
-        return mp.fsum(
-            to_mpmath(region.at_point(weight), mp) * side.quadrature(mp, digits)
+    def quadrature(digits: int) -> flint.arb:
+        return sum(
+            as_ball(region.at_point(weight)) * side.quadrature(digits)
             for weight, side in terms
             if side.quadrature
         )

@@ -58,6 +58,16 @@ def _hypergeometric(count: int, *arguments: Ball) -> Ball:
     return value
 
 
+def _bessel_k(order: Ball, u: Ball) -> Ball:
+    """The series cancels by exp(2u). Short of bits for that, Arb integrates, 100 times slower."""
+    real = order.is_exact() and order.imag == u.imag == 0 and u.real > 1
+    if not (real and u.real < flint.ctx.prec / 2):
+        return u.bessel_k(order)
+    with flint.ctx.workprec(flint.ctx.prec + 3 * int(float(u.real))):
+        value = u.mid().bessel_k(order)
+    return value * (arb(0, u.rad()) * (abs(order) + 2)).exp()  # |K'/K| is below that factor
+
+
 def _power(base: Ball, exponent: Ball) -> Ball:
     return acb(0) if base.is_zero() and exponent.real > 0 else base**exponent
 
@@ -95,7 +105,7 @@ _FUNCTIONS: dict[Any, Callable[..., Ball]] = {
     error_function.erfc: acb.erfc,
     sp.besseli: _last_first(acb.bessel_i),
     sp.besselj: _last_first(acb.bessel_j),
-    sp.besselk: _last_first(acb.bessel_k),
+    sp.besselk: _bessel_k,
     sp.bessely: _last_first(acb.bessel_y),
     sp.uppergamma: _last_first(acb.gamma_upper),
     sp.lowergamma: _last_first(acb.gamma_lower),

@@ -26,6 +26,9 @@ from mellinsym.numerics.precision import Context, to_mpmath, working_precision
 
 Compiled = Callable[[ArrayLike], NDArray[np.complex128]]
 
+_FLOAT_BITS = 53
+_NO_SYMBOL = sp.Dummy()
+
 
 class SelfEvaluating(sp.Function):
     """A function f(data, argument) that has no formula, and so evaluates itself."""
@@ -33,8 +36,14 @@ class SelfEvaluating(sp.Function):
     def log_values(self, points: NDArray[np.complex128]) -> NDArray[np.complex128]:
         raise NotImplementedError
 
-    def precise(self, point: Any, mp: Context) -> Any:
+    def ball(self, point: Ball) -> Ball:
+        """The value at FLINT's precision, without a bound: the function judges its own accuracy."""
         raise NotImplementedError
+
+    @exclusive
+    def precise(self, point: Any, mp: Context) -> Any:
+        with flint.ctx.workprec(mp.prec):
+            return as_mpmath(self.ball(flint.acb(mp.convert(point))), mp)
 
 
 class _Printer(MpmathPrinter):
@@ -116,11 +125,20 @@ def compile_balls(expr: sp.Expr, *symbols: sp.Symbol) -> BallFunction:
     return BallFunction(expr, symbols, compile_mpmath)
 
 
+@exclusive
 def accurate_balls(
     expr: sp.Expr, symbol: sp.Symbol, points: Sequence[Any], bits: int
 ) -> list[Ball]:
     """`expr` at exact `points`, as balls that are accurate to `bits` bits."""
-    values = compile_balls(expr, symbol).accurate(points, bits)
+    if nodes := list(expr.atoms(SelfEvaluating)):
+        names = sp.symbols(f"_node:{len(nodes)}")
+        outer = compile_balls(expr.xreplace(dict(zip(nodes, names, strict=True))), symbol, *names)
+        with flint.ctx.workprec(bits):
+            columns = [map(n.ball, accurate_balls(n.args[-1], symbol, points, bits)) for n in nodes]
+            found = map(outer, map(flint.acb, points), *columns)
+            values = [value if value.is_finite() else None for value in found]
+    else:
+        values = compile_balls(expr, symbol).accurate(points, bits)
     for point, value in zip(points, values, strict=True):
         if value is None:
             shown = flint.acb(point).str(8, radius=False)
@@ -128,11 +146,22 @@ def accurate_balls(
     return values
 
 
+def real_balls(expr: sp.Expr, symbol: sp.Symbol, points: Iterable[Any]) -> NDArray[Any]:
+    """A real `expr` at the centres of `points`, as Arb's numbers of FLINT's precision."""
+    centres = [flint.acb(point).mid() for point in points]
+    balls = accurate_balls(expr, symbol, centres, flint.ctx.prec)
+    return np.array([ball.real.mid() for ball in balls], object)
+
+
+def as_ball(number: sp.Expr) -> flint.arb:
+    """An exact real number at FLINT's present precision."""
+    if number.is_Rational:
+        return flint.arb(number.p) / number.q
+    return compile_balls(number, _NO_SYMBOL)(flint.acb(0)).real
+
+
 def precise_values(expr: sp.Expr, symbol: sp.Symbol, points: Sequence[Any], mp: Context) -> Any:
     """`expr` at `points`, correct to the precision of `mp`; a limit where it is removable."""
-    if expr.has(SelfEvaluating):  # it checks its own accuracy
-        function = compile_mpmath(expr, (symbol,), mp)
-        return np.array([function(mp.convert(point)) for point in points], object)
     balls = accurate_balls(expr, symbol, points, mp.prec)
     return np.array([as_mpmath(ball, mp) for ball in balls], object)
 
@@ -146,11 +175,8 @@ def precise_value(expr: sp.Expr, symbol: sp.Symbol, point: Any, mp: Context) -> 
 def _precise_logs(
     expr: sp.Expr, symbol: sp.Symbol, points: NDArray[np.complex128]
 ) -> NDArray[np.complex128]:
-    with working_precision(15) as mp, flint.ctx.workprec(mp.prec):
-        if expr.has(SelfEvaluating):
-            balls = list(map(flint.acb, precise_values(expr, symbol, points.tolist(), mp)))
-        else:
-            balls = accurate_balls(expr, symbol, points.tolist(), mp.prec)
+    with flint.ctx.workprec(_FLOAT_BITS):
+        balls = accurate_balls(expr, symbol, points.tolist(), _FLOAT_BITS)
         return np.array([_float_log(ball) for ball in balls], complex)
 
 

@@ -1,6 +1,6 @@
 """The one adaptive quadrature: Gauss–Legendre panels, bisected until each is resolved.
 
-`refine` takes values, in float64 or at any mpmath precision. `log_panels` takes logarithms, for
+`refine` takes values, in float64, mpmath or Arb. `log_panels` takes logarithms, for
 integrands that span more decades than float64 does.
 """
 
@@ -18,7 +18,7 @@ from mellinsym.numerics.locking import exclusive
 from mellinsym.numerics.precision import Context
 
 Array = NDArray[Any]
-"""Floats, or mpmath numbers in an array of objects."""
+"""Floats, or mpmath's or Arb's numbers in an array of objects."""
 
 _FLOAT_TOLERANCE = 1e-13  # about the rounding error of a panel's coefficients
 _MAX_NODES = 150  # beyond this, more panels are cheaper than building the rule
@@ -76,17 +76,29 @@ def precise_rule(mp: Context, digits: int) -> GaussRule:
     return _precise_rule(mp, mp.prec, digits)
 
 
+def ball_rule(digits: int) -> GaussRule:
+    """The same in Arb's numbers, which are ten times as fast; FLINT must work with some more."""
+    return _ball_rule(flint.ctx.prec, digits)
+
+
+@lru_cache(maxsize=32)
+def _precise_rule(mp: Context, bits: int, digits: int) -> GaussRule:
+    return GaussRule(*map(elementwise(mp.mpf), _ball_rule(bits, digits)))
+
+
 @lru_cache(maxsize=32)
 @exclusive
-def _precise_rule(mp: Context, bits: int, digits: int) -> GaussRule:
+def _ball_rule(bits: int, digits: int) -> GaussRule:
     size = min(10 + digits * 4 // 3, _MAX_NODES)
     # Balls widen by a bit or two at each step of the recurrence, though their centres hold.
     with flint.ctx.workprec(bits + 2 * size):
         nodes, weights = _nodes_and_weights(size, flint.ctx.prec)
         legendre = legvander(nodes, size).T
-    # Gauss's rule is far better than the interpolant whose last coefficients are tested.
-    tolerance = mp.mpf(10) ** -max(digits - 3, 0.9 * digits)
-    return GaussRule(*map(np.frompyfunc(mp.mpf, 1, 1), (nodes, weights, legendre)), tolerance)  # type: ignore[call-arg]
+    with flint.ctx.workprec(bits):
+        # Gauss's rule is far better than the interpolant whose last coefficients are tested.
+        tolerance = flint.arb(10) ** -max(digits - 3, 0.9 * digits)
+        rounded = elementwise(lambda ball: (+ball).mid())
+        return GaussRule(*map(rounded, (nodes, weights, legendre, tolerance)))
 
 
 @exclusive
@@ -233,5 +245,5 @@ def interval_totals(ends: Array, logs: Array, cutoffs: Array) -> Array:
 
 
 def elementwise(function: Callable[[Any], Any]) -> Callable[[Array], Array]:
-    """A scalar mpmath function as a function of arrays."""
+    """A scalar function as a function of arrays."""
     return np.frompyfunc(function, 1, 1)

@@ -49,4 +49,7 @@ def differentiated(expr: sp.Expr, order: tuple[sp.Symbol, int]) -> sp.Expr:
         for node in expr.atoms(sp.zeta)
         if node.has(order[0])
     }
-    return expr.xreplace(names).diff(order).xreplace({new: old for old, new in names.items()})
+    expr = expr.xreplace(names)
+    for _ in range(order[1]):  # asked for several at once, SymPy also tries to simplify
+        expr = expr.diff(order[0])
+    return expr.xreplace({new: old for old, new in names.items()})

@@ -29,7 +29,7 @@ from mellinsym.transforms.line.smoothness import (
 from mellinsym.transforms.line.zeros.search import half_width
 from mellinsym.transforms.operators import DERIVATIVE, HEAD, IDENTITY, TAIL, Operator
 from mellinsym.transforms.pair import MellinPair, derive, mixture_pair, product_pair
-from mellinsym.transforms.quadrature.mellin_integral import tolerant
+from mellinsym.transforms.quadrature.mellin_integral import MellinIntegral, tolerant
 from mellinsym.transforms.quadrature.substitution import Chart, float_panels, survey, w
 from mellinsym.transforms.strip import PLANE, Strip
 from mellinsym.transforms.summands import Summand, tidied
@@ -53,6 +53,7 @@ __all__ = [
     "Growth",
     "IntermediateSmooth",
     "Inverse",
+    "MellinIntegral",
     "MellinPair",
     "Monomial",
     "Operator",

@@ -8,7 +8,7 @@ import sympy as sp
 
 from mellinsym.abc import x, z
 from mellinsym.errors import AccuracyError
-from mellinsym.numerics import compile_log, precise_value, working_precision
+from mellinsym.numerics import compile_balls, compile_log, precise_value, working_precision
 from mellinsym.numerics.balls import _FUNCTIONS
 
 THIRD = sp.Rational(1, 3)
@@ -101,3 +101,16 @@ def test_bessel_functions_of_a_huge_argument(function):
     with mpmath.workdps(30):
         expected = mpmath.log(getattr(mpmath, function.__name__)(5000, 2e9))
     assert compile_log(function(5000, x), x)(2e9).real == pytest.approx(float(expected), abs=1e-6)
+
+
+@pytest.mark.parametrize("order", [0, 1, 2, sp.Rational(5, 2)])
+def test_a_ball_of_bessel_k_holds_the_values_at_its_ends(order):
+    u = sp.Symbol("u")
+    function = compile_balls(sp.besselk(order, u), u)
+    with flint.ctx.workprec(150), mpmath.workprec(300):
+        for centre in (1.25, 20, 60):
+            ball = function(flint.acb(flint.arb(centre, 2.0**-100))).real
+            assert ball.rel_accuracy_bits() > 95
+            for side in (-1, 1):
+                value = mpmath.besselk(float(order), centre + side * mpmath.mpf(2) ** -100)
+                assert ball.contains(flint.arb(value))

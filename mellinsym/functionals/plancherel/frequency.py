@@ -1,11 +1,15 @@
 """The frequency side: ∫ |M(c + 2πit)|² w²(t) dt, from the transform alone."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from typing import Any
 
+import flint
+import numpy as np
 import sympy as sp
+from flint import acb, arb
 
 from mellinsym.abc import t, x, z
 from mellinsym.display import Cell, Math, Step
@@ -13,26 +17,30 @@ from mellinsym.errors import AccuracyError
 from mellinsym.functionals.conditions import assume_exact_order
 from mellinsym.functionals.functional import Functional
 from mellinsym.functionals.plancherel.slow_tail import slow_tail
-from mellinsym.functionals.side import Record, Side, divergent
+from mellinsym.functionals.side import QUICK_DIGITS, Record, Side, divergent
 from mellinsym.numerics import (
     Array,
     Context,
-    compile_mpmath,
-    elementwise,
-    precise_rule,
+    accurate_balls,
+    as_ball,
+    ball_rule,
+    exclusive,
+    real_balls,
     refine,
-    to_mpmath,
 )
 from mellinsym.symbolic import (
     LocalOrder,
     Piece,
     Region,
     cached,
+    cut_at_singularities,
     order_at_lower,
     order_at_upper,
+    oscillates,
     singularities,
 )
 from mellinsym.transforms import (
+    MellinIntegral,
     MellinPair,
     half_width,
     line_integral,
@@ -44,6 +52,7 @@ from mellinsym.transforms import (
 _MAX_FREQUENCY = 2.0**24
 _MAX_PANELS = 400
 _INTEGRAND = Math(r"|\mathcal{M}[f]|^2 w^2", "|M[f]|² w²")
+_TEST_HEIGHTS = (0.1, 1.3, 4.7)  # of Im z, where most of the integral lies
 _FIRST_WIDTH = 0.25  # about the scale on which a gamma function changes
 _FEWEST_DIGITS = 6  # a smaller rule could not tell whether it has resolved a panel
 _DIGIT_STEP = 6  # digits are given up in such steps as the integrand falls, so rules are reused
@@ -131,46 +140,77 @@ def spectral_integral(pair: MellinPair, functional: Functional, region: Region) 
             record.append(partial(on_contour, integrand))
         return value
 
-    def quadrature(mp: Context, digits: int) -> Any:
+    def quadrature(digits: int) -> arb:
         point = region.point(pair.free_symbols | functional.free_symbols)
-        given = (pair.subs(point), functional.subs(point)) if point else (pair, functional)
-        return spectral_tail(*given, sp.S.Zero, mp, digits)
+        given, norm = (pair.subs(point), functional.subs(point)) if point else (pair, functional)
+        with suppress(AccuracyError):
+            if digits > QUICK_DIGITS and (quick := _as_integral(given, norm, digits)):
+                return _beyond(given, norm, sp.S.Zero, digits, quick)
+        return _beyond(given, norm, sp.S.Zero, digits, given.expr)
 
     return Side(solve, quadrature, statement=statement)
 
 
+def _as_integral(pair: MellinPair, functional: Functional, digits: int) -> sp.Expr | None:
+    """The defining integral in place of a closed form that is far dearer, if the two agree."""
+    dear = any(node.has(z) for node in pair.expr.atoms(sp.hyper, sp.meijerg))
+    if not (dear and pair.pieces and functional.weight_order.is_finite):
+        return None
+    if any(oscillates(piece.expr) for piece in pair.pieces):
+        return None
+    integral = MellinIntegral.of(cut_at_singularities(pair.pieces, Region(), poles=True), z)
+    points = [acb(as_ball(functional.line), height).mid() for height in _TEST_HEIGHTS]
+    closed, computed = (
+        np.array(accurate_balls(form, z, points, flint.ctx.prec)) for form in (pair.expr, integral)
+    )
+    return integral if all(abs(closed - computed) < abs(closed[0]) / 10**digits) else None
+
+
+@exclusive
 def spectral_tail(
     pair: MellinPair, functional: Functional, start: sp.Expr, mp: Context, digits: int
 ) -> Any:
     """The integral over |t| > start."""
-    c, rule = functional.line, precise_rule(mp, digits)
-    weight = elementwise(compile_mpmath(functional.weight_squared, (t,), mp))
+    with flint.ctx.workprec(mp.prec):
+        return mp.mpf(_beyond(pair, functional, start, digits, pair.expr))
 
-    def spectrum(frequencies: Array) -> Array:
-        return 2 * pair.precise_moduli(c, list(frequencies), mp) ** 2 * weight(frequencies)
 
-    edges = [to_mpmath(end, mp) for end in (start, *functional.weight_landmarks) if end >= start]
-    total = mp.fsum(panel.integral for panel in refine(spectrum, edges, rule))
-    lower, width = edges[-1], mp.mpf(_FIRST_WIDTH)
+def _beyond(
+    pair: MellinPair, functional: Functional, start: sp.Expr, digits: int, transform: sp.Expr
+) -> arb:
+    c = functional.line
+
+    def spectrum(frequencies: Array, spare_bits: int = 0) -> Array:
+        line, turn = as_ball(c), 2 * arb.pi()
+        points = [acb(line, turn * at).mid() for at in frequencies]
+        values = accurate_balls(transform, z, points, flint.ctx.prec - spare_bits)
+        squares = np.array([abs(value.mid()) ** 2 for value in values])
+        return 2 * squares * real_balls(functional.weight_squared, t, frequencies)
+
+    edges = [as_ball(end).mid() for end in (start, *functional.weight_landmarks) if end >= start]
+    total = sum((panel.integral for panel in refine(spectrum, edges, ball_rule(digits))), arb(0))
+    lower, width = edges[-1], _FIRST_WIDTH
     if (power := integrand_decay(pair, c, functional.weight_order)) is not None:
         scale = half_width(pair.log, float(c))
-        return total + slow_tail(spectrum, lower, scale, *_asymptotics(pair, power), mp, digits)
+        return total + slow_tail(spectrum, lower, scale, *_asymptotics(pair, power), digits)
     needed = digits
     while lower < _MAX_FREQUENCY * (1 + edges[-1]):
-        # A transform by quadrature is accurate relative to its peak, so it can spare only half.
-        with mp.workdps(mp.dps - (digits - needed) // (1 if pair.closed_form else 2)):
-            rule, settled = precise_rule(mp, needed), total * mp.mpf(10) ** (needed - digits)
-            panels = refine(spectrum, [lower, lower + width], rule, _MAX_PANELS, settled)
-        if (part := mp.fsum(panel.integral for panel in panels)) > settled and needed < digits:
+        # A transform by quadrature is made once for the whole line, so it has no digits to spare.
+        function = partial(
+            spectrum, spare_bits=0 if transform.has(MellinIntegral) else 3 * (digits - needed)
+        )
+        rule, settled = ball_rule(needed), total * arb(10) ** (needed - digits)
+        panels = refine(function, [lower, lower + width], rule, _MAX_PANELS, settled)
+        if (part := sum(panel.integral for panel in panels)) > settled and needed < digits:
             needed = digits  # it has risen again
             continue
         total += part
         # Widen slowly, so as not to run far past the point where the decay has ended.
-        lower, width = lower + width, max(width, lower / 2)
+        lower, width = lower + width, max(width, float(lower) / 2)
         last = panels[-1].values
-        if (rest := max(last[-len(last) // 4 :]) * lower) <= mp.mpf(10) ** -digits * total:
+        if (rest := max(last[-len(last) // 4 :]) * lower) <= arb(10) ** -digits * total:
             return total
-        spare = min(mp.log10(total / rest), digits - _FEWEST_DIGITS)
+        spare = min(float((total / rest).log_base(10)), digits - _FEWEST_DIGITS)
         needed = digits - _DIGIT_STEP * int(max(0, spare) / _DIGIT_STEP)
     raise AccuracyError("The integral over t did not converge.")
 

@@ -16,7 +16,7 @@ from mellinsym.functionals.conditions import assume_exact_order
 from mellinsym.functionals.plancherel.proof.equality import neat
 from mellinsym.functionals.plancherel.quadrature import integral, nested_integral
 from mellinsym.functionals.side import Record, Side, divergent
-from mellinsym.numerics import Context, to_mpmath
+from mellinsym.numerics import as_ball
 from mellinsym.symbolic import (
     LocalOrder,
     Piece,
@@ -177,9 +177,9 @@ def cumulative_square_integral(
         )
         return _by_table(products, factor, region, record)
 
-    def quadrature(mp: Context, digits: int) -> Any:
-        nested = nested_integral(pieces, power + 1, tail, region, mp, digits)
-        return to_mpmath(region.at_point(factor), mp) * nested
+    def quadrature(digits: int) -> Any:
+        nested = nested_integral(pieces, power + 1, tail, region, digits)
+        return as_ball(region.at_point(factor)) * nested
 
     return Side(solve, quadrature, statement=statement)
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import flint
 import numpy as np
 import sympy as sp
 
@@ -9,8 +10,8 @@ from mellinsym.abc import x
 from mellinsym.errors import AccuracyError
 from mellinsym.numerics import (
     Array,
-    Context,
     SelfEvaluating,
+    exclusive,
     from_mpmath,
     to_mpmath,
     working_precision,
@@ -68,17 +69,23 @@ class MellinIntegral(SelfEvaluating):
         lost = np.flatnonzero(np.isnan(logs))
         if lost.size > _MAX_RESCUED_POINTS:
             raise _too_small(points[lost[0]])
-        with working_precision(_RESCUE_DIGITS + GUARD_DIGITS) as mp:
-            for index in lost:
-                value, size = precise_sum(self.pieces, mp.convert(complex(points[index])), mp)
-                if abs(value) < size * mp.mpf(10) ** (12 - _RESCUE_DIGITS):
-                    raise _too_small(points[index])
-                logs[index] = complex(mp.log(value))
+        logs[lost] = self._rescued(points[lost]) if lost.size else []
         return logs
 
-    def precise(self, point: Any, mp: Context) -> Any:
-        """The value, to the precision of `mp` less its guard digits, relative to ∫|integrand|."""
-        return precise_sum(self.pieces, mp.convert(point), mp)[0]
+    @exclusive
+    def _rescued(self, points: Array) -> list[complex]:
+        logs = []
+        with flint.ctx.workdps(_RESCUE_DIGITS + GUARD_DIGITS):
+            for point in points.tolist():
+                value, size = precise_sum(self.pieces, flint.acb(point))
+                if abs(value) < size * 10.0 ** (12 - _RESCUE_DIGITS):
+                    raise _too_small(point)
+                logs.append(complex(value.log()))
+        return logs
+
+    def ball(self, point: flint.acb) -> flint.acb:
+        """The value, to FLINT's precision less the guard digits, relative to ∫|integrand|."""
+        return precise_sum(self.pieces, point)[0]
 
 
 class _TolerantIntegral(MellinIntegral):

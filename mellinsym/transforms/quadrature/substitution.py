@@ -12,12 +12,10 @@ from mellinsym.abc import x
 from mellinsym.errors import AccuracyError
 from mellinsym.numerics import (
     Array,
-    Context,
     Panel,
     compile_log,
-    elementwise,
     float_rule,
-    precise_values,
+    real_balls,
     refine,
     summits,
     zoom,
@@ -76,11 +74,13 @@ class Chart:
         """A complex logarithm of f(x)·x**tilt·dx/dw."""
         return compile_log(self.integrand, w)(points) + tilt * self.log_position(points)
 
-    def precise_position(self, points: Array, mp: Context) -> Array:
-        return precise_values(self.position, w, list(points), mp)
+    def positions(self, points: Array) -> Array:
+        """x, at FLINT's precision."""
+        return real_balls(self.position, w, points)
 
-    def precise_integrand(self, points: Array, mp: Context) -> Array:
-        return elementwise(mp.re)(precise_values(self.integrand, w, list(points), mp))
+    def integrands(self, points: Array) -> Array:
+        """f(x) dx/dw, at FLINT's precision."""
+        return real_balls(self.integrand, w, points)
 
 
 @lru_cache(maxsize=256)
@@ -116,16 +116,21 @@ def survey(chart: Chart, tilt: float, digits: int) -> tuple[list[float], float]:
     wide = np.union1d(grid, _SCAN)
     for part in parts:
         with suppress(AccuracyError):
-            edges |= _around_summits(part, wide, part(wide), depth)
-    points = np.union1d(grid, list(edges))
+            edges += _around_summits(part, wide, part(wide), depth)
+    points = np.union1d(grid, [edge for _, edge in edges])
     heights = height(points)
     if not np.isfinite(peak := float(heights.max())):
         raise AccuracyError(f"Quadrature found no finite mass in {chart.piece.expr}.")
     relevant = np.flatnonzero(heights > peak - depth)
     lower, upper = points[max(relevant[0] - 1, 0)], points[min(relevant[-1] + 1, points.size - 1)]
+    kept = [lower, upper]
+    # Components propose nearly the same edges, and a sliver costs as much as any panel.
+    for width, edge in sorted(edges):
+        if lower < edge < upper and min(abs(edge - other) for other in kept) > width / 3:
+            kept.append(edge)
     for kink in chart.piece.kinks:
-        edges.update(_sign_changes(kink.xreplace({x: chart.position}), lower, upper))
-    return sorted(float(edge) for edge in {lower, upper, *edges} if lower <= edge <= upper), peak
+        kept.extend(_sign_changes(kink.xreplace({x: chart.position}), lower, upper))
+    return np.unique(kept).tolist(), peak
 
 
 def _height(chart: Chart, tilt: float) -> Height:
@@ -160,19 +165,26 @@ def _scan(height: Height, depth: float, name: str) -> tuple[Array, Array]:
     return grid, heights
 
 
-def _around_summits(height: Height, grid: Array, heights: Array, depth: float) -> set[float]:
-    """Each summit, and an edge for each tripling of the distance from where it starts to fall."""
+def _around_summits(
+    height: Height, grid: Array, heights: Array, depth: float
+) -> list[tuple[float, float]]:
+    """Each summit, and an edge for each tripling of the distance from where it starts to fall.
+
+    Each edge follows the width of the panels about it.
+    """
     inner = np.array([i for i in summits(heights, most=_MAX_SUMMITS) if 0 < i < grid.size - 1], int)
-    edges: set[float] = set()
+    edges = []
     modes = zoom(height, grid[inner - 1], grid[inner + 1], _ROUGH_TOP, points=9)
     for mode, top in zip(*modes, strict=True):
-        edges.add(mode)
+        own = []
         for direction in (-1, 1):
             points = mode + direction * 3.0 ** np.arange(-20, 11)
             points = points[(grid[0] < points) & (points < grid[-1])]
             drops = top - height(points)
             last = np.searchsorted(np.maximum.accumulate(drops), depth) + 1
-            edges.update(points[:last][(drops[:last] > 2) | (abs(points[:last] - mode) > 2)])
+            own.extend(points[:last][(drops[:last] > 2) | (abs(points[:last] - mode) > 2)])
+        widths = [abs(edge - mode) for edge in own]
+        edges += [(min(widths, default=0), mode), *zip(widths, own, strict=True)]
     return edges
 
 

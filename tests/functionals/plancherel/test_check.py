@@ -8,11 +8,11 @@ from pathlib import Path
 import mpmath
 import pytest
 import sympy as sp
+from flint import arb
 
 import mellinsym as ms
 from mellinsym.abc import t, x
 from mellinsym.functionals.plancherel.slow_tail import slow_tail
-from mellinsym.numerics.precision import working_precision
 from mellinsym.parsing import parse
 
 CASES = json.loads((Path(__file__).parents[2] / "reference/densities.json").read_text())["cases"]
@@ -200,14 +200,12 @@ def test_a_spectral_weight_of_degree_four():
 
 
 def test_a_slow_tail_is_refused_when_it_decays_otherwise_than_announced():
-    with working_precision(15) as mp:
+    def tail(announced):
+        return slow_tail(lambda ts: ts**-1.5, arb(4), 1.0, {announced}, [], 8)
 
-        def tail(announced):
-            return slow_tail(lambda ts: ts**-1.5, 4, 1.0, {announced}, [], mp, 8)
-
-        assert float(tail(sp.Rational(3, 2))) == pytest.approx(1, rel=1e-8)
-        with pytest.raises(ms.AccuracyError, match="did not converge"):
-            tail(sp.S(2))
+    assert float(tail(sp.Rational(3, 2))) == pytest.approx(1, rel=1e-8)
+    with pytest.raises(ms.AccuracyError, match="did not converge"):
+        tail(sp.S(2))
 
 
 @pytest.mark.parametrize(
