@@ -85,12 +85,13 @@ def _risk(risk: Risk, ax: Axes, parts: bool | None = None, **options: Any) -> No
             cutoff = float(model.oracle(risk.n, criterion).cutoff)
         except (AssumptionError, AccuracyError):
             continue
-        style = line_style({}, (f"oracle, {_ORACLES[criterion]}: ", cutoff), color=colour, zorder=4)
+        label = (f"oracle, {_ORACLES[criterion]}: ", cutoff) if parts else ""
+        style = line_style({}, label, color=colour, zorder=4)
         ax.plot(cutoff, 0.025, marker, markersize=4, transform=ax.get_xaxis_transform(), **style)
     ax.set(ylim=(lowest / 30, top), xlim=(0, k[-1]))
     ax.set(yscale="log", xlabel="cut-off $k$", ylabel="risk")
     title(ax, "Risk at ", abc.n, " = ", count(risk.n))
-    legend(ax, loc="upper center", framealpha=0.9)
+    legend(ax, headroom=parts, loc="upper center" if parts else "best", framealpha=0.9)
     return None
 
 
