@@ -305,3 +305,8 @@ def test_what_the_printer_writes_is_set_as_mathematics(expr):
 
 def test_what_mathtext_cannot_set_is_shown_as_text():
     assert typeset(Math(r"\unknown", "a**2")) == "a^2"
+
+
+def test_a_fraction_in_an_exponent_is_set_on_one_line():
+    assert glyphs(typeset(n ** (-(x + 1) / (2 * k + 1)))) == "n−(x+1)/(2k+1)"
+    assert glyphs(typeset(n ** (4 * (x - 1) / (k * t)))) == "n4(x−1)/(kt)"

@@ -28,6 +28,7 @@ _FOR_MATHTEXT = {
     r"\\textasciitilde\{\}": "~",
     r"\\textasciicircum\{\}": "^",
 }
+_STACKED_EXPONENT = re.compile(r"\^\{(-?) ?\\frac\{([^{}]+)\}\{([^{}]+)\}\}")
 
 
 def typeset(*parts: Cell) -> str:
@@ -55,7 +56,7 @@ def _text(text: str) -> str:
 
 
 def _mathtext(math: Math) -> str:
-    source = math.latex
+    source = _STACKED_EXPONENT.sub(_slashed, math.latex)
     for lacking, substitute in _FOR_MATHTEXT.items():
         source = re.sub(lacking, substitute, source)
     try:
@@ -63,3 +64,11 @@ def _mathtext(math: Math) -> str:
     except ValueError:
         return _text(math.text.replace("**", "^"))
     return f"${source}$"
+
+
+def _slashed(exponent: re.Match[str]) -> str:
+    """A fraction stacked in an exponent would be too small to read."""
+    sign, top, bottom = exponent.groups()
+    is_sum = re.search("[+-]", re.sub(r"\([^()]*\)", "", top))
+    top, bottom = f"({top})" if is_sum else top, f"({bottom})" if " " in bottom else bottom
+    return f"^{{{sign}{top}/{bottom}}}"

@@ -133,10 +133,9 @@ def _named(order: sp.Expr, own: Rate | Tradeoff) -> Cell:
 
 
 def _legend(own: Rate | Tradeoff, ax: Axes) -> Legend:
-    """Orders have fractions in their exponents, which need type of the full size."""
     equations = told_apart([root.equation for root in own.roots if own.total.has(root)], own.roots)
     heading = "\n".join(map(typeset, equations))
-    return legend(ax, headroom=False, title=heading, fontsize="medium", handlelength=1)
+    return legend(ax, headroom=False, title=heading, title_fontsize="small", handlelength=1)
 
 
 def _place(box: Legend, ax: Axes, areas: list[Array]) -> Array:

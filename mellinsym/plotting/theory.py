@@ -44,10 +44,11 @@ def _decay(pair: MellinPair, ax: Axes, c: Any = None, **options: Any) -> None:
         guide = -float(gaussian) * tail**2 - float(exponential) * tail - float(power) * np.log(tail)
         guide += (logs[-tail.size :] - guide)[tail.size // 2 :].max() + 0.7
         order = sp.exp(-gaussian * abc.t**2 - exponential * abc.t) * abc.t**-power
-        style = line_style({}, ("order ", order), color=drawn.get_color(), linewidth=1)
+        name = "leading factor " if sp.nan in envelope else "order "
+        style = line_style({}, (name, order), color=drawn.get_color(), linewidth=1)
         ax.plot(tail, np.exp(guide), "--", **style)
     ax.set(xscale="log" if ordinary else "linear", xlabel="frequency $t$")
-    ax.set_ylabel(r"$|\mathcal{M}(c + 2\pi i t)|$")
+    ax.set_ylabel(r"$|M(c + 2\pi i t)|$")
     title(ax, "Decay on the line ", sp.Symbol("c"), " = ", exact(line, "c"))
     legend(ax, headroom=False)
 
@@ -120,7 +121,7 @@ def _rate(own: Rate, ax: Axes, **options: Any) -> None:
     kind = (
         "data-driven" if own.adaptive else "oracle" if own.problem == "quadratic" else own.problem
     )
-    ax.set(xlabel="signal's smoothness $s$", ylabel="error's decay $p$")
+    ax.set(xlabel="signal's ordinary smoothness $s$", ylabel="error's decay $p$")
     title(ax, f"{kind.capitalize()} rate, ", sp.Symbol("a"), " = ", own.a)
 
 
