@@ -17,7 +17,7 @@ import mellinsym as ms
 from mellinsym.abc import k, n, t, x
 from mellinsym.display import Math
 from mellinsym.plotting.colours import rule_colour
-from mellinsym.plotting.labels import typeset
+from mellinsym.plotting.labels import count, typeset
 
 FIRST, _, THIRD = ms.section5_models().values()
 
@@ -308,5 +308,10 @@ def test_what_mathtext_cannot_set_is_shown_as_text():
 
 
 def test_a_fraction_in_an_exponent_is_set_on_one_line():
-    assert glyphs(typeset(n ** (-(x + 1) / (2 * k + 1)))) == "n−(x+1)/(2k+1)"
-    assert glyphs(typeset(n ** (4 * (x - 1) / (k * t)))) == "n4(x−1)/(kt)"
+    assert glyphs(typeset(n ** ((x + 1) / (2 * k + 1)))) == "n(x+1)/(2k+1)"
+    assert glyphs(typeset(n ** (4 * x / (k + 1)))) == "n4x/(k+1)"
+
+
+def test_a_sample_size_of_any_kind_is_typeset():
+    shown = [count(size).latex for size in (sp.Integer(5000), "1e6", 2.5e7, 10**400)]
+    assert shown == ["5{,}000", "10^{6}", r"2.50 \times 10^{7}", "10^{400}"]

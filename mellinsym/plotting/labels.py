@@ -2,9 +2,9 @@
 
 import re
 import textwrap
-from typing import SupportsFloat
 
 import matplotlib as mpl
+import mpmath
 from matplotlib.mathtext import MathTextParser
 
 from mellinsym.display import Cell, Math, as_latex, as_markup
@@ -40,13 +40,12 @@ def typeset(*parts: Cell) -> str:
     return re.sub("^_", r"$\\_$", label)
 
 
-def count(n: SupportsFloat) -> Math:
+def count(n: object) -> Math:
     """A sample size: 5,000, or with a power of ten from a million on."""
-    if float(n) < 1e6:
-        return Math(f"{float(n):,.0f}".replace(",", "{,}"), str(n))
-    digits, power = f"{float(n):.{_DIGITS - 1}e}".split("e")
-    factor = "" if float(digits) == 1 else rf"{float(digits):g} \times "
-    return Math(f"{factor}10^{{{int(power)}}}", str(n))
+    size = mpmath.mpmathify(n)
+    if size < 10**6:
+        return Math(f"{float(size):,.0f}".replace(",", "{,}"), str(size))
+    return Math(as_latex(size, _DIGITS).strip("$").removeprefix(r"1.00 \times "), str(size))
 
 
 def _text(text: str) -> str:
@@ -69,6 +68,6 @@ def _mathtext(math: Math) -> str:
 def _slashed(exponent: re.Match[str]) -> str:
     """A fraction stacked in an exponent would be too small to read."""
     sign, top, bottom = exponent.groups()
-    is_sum = re.search("[+-]", re.sub(r"\([^()]*\)", "", top))
-    top, bottom = f"({top})" if is_sum else top, f"({bottom})" if " " in bottom else bottom
+    open_ended = re.search(r"[+-]|\\log", re.sub(r"\([^()]*\)", "", top))
+    top, bottom = f"({top})" if open_ended else top, f"({bottom})" if " " in bottom else bottom
     return f"^{{{sign}{top}/{bottom}}}"

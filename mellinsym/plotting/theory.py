@@ -68,6 +68,8 @@ def _risk(risk: Risk, ax: Axes, parts: bool | None = None, **options: Any) -> No
     lowest = heights(risk.mse).min()
     if lowest >= 1e300:
         raise AssumptionError("The risk is infinite at every cut-off: see model.assumptions().")
+    if lowest <= 1e-300:
+        raise ValueError("The risk is below 1e-300, too small for an axis. Use a smaller n.")
     style = line_style(options, "exact MSE", linewidth=2, zorder=3)
     colours = {"mse": ax.plot(k, heights(risk.mse), **style)[0].get_color()}
     # The variance grows without limit; the picture keeps to the decades around the minima.
