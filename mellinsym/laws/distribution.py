@@ -145,8 +145,11 @@ class Product(Distribution):
 
     def _inner_probability(self, points: Floats, tail: bool) -> Floats:
         # The formula of a smooth product cancels far out, and a hypergeometric one is slow there.
-        pieces = (self.pieces or ()) if len(self.factors) > 1 else ()
-        if any(piece[1:] == (0, sp.oo) or piece.expr.has(sp.hyper) for piece in pieces):
+        # One smooth factor makes it smooth, which is seen without deriving its density.
+        if len(self.factors) > 1 and (
+            any(p[1:] == (0, sp.oo) for law in (*self._parts, self) for p in law.pieces or ())
+            or any(piece.expr.has(sp.hyper) for piece in self.pieces or ())
+        ):
             return self._inverted_probability(points, tail)
         return super()._inner_probability(points, tail)
 
@@ -161,9 +164,9 @@ class Product(Distribution):
         parts = [self.scale, *(part for factor in self.factors for part in factor)]
         return set().union(*(part.free_symbols for part in parts))
 
-    @property
+    @derived_property
     def support(self) -> sp.Interval:
-        ends = [_powers(law.support.inf, law.support.sup, power) for law, power in self.factors]
+        ends = [_powers(law.support.start, law.support.end, power) for law, power in self.factors]
         sides = zip(*ends, strict=True)
         return sp.Interval(
             *(sp.oo if sp.oo in side else sp.Mul(self.scale, *side) for side in sides)

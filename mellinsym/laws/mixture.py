@@ -89,7 +89,7 @@ class Mixture(Distribution):
         parts = [law._probability(points, tail=tail) for law in self.components]
         return np.tensordot(np.array(self.weights, float), parts, 1).clip(0, 1)
 
-    @property
+    @derived_property
     def support(self) -> sp.Interval:
         parts = [law.support for law in self.components]
         return sp.Interval(sp.Min(*(p.inf for p in parts)), sp.Max(*(p.sup for p in parts)))

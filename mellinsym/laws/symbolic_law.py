@@ -56,7 +56,7 @@ class SymbolicLaw:  # no ABC, whose metaclass would hide the families' docstring
         """The density in ``abc.x``; without a closed form, an unevaluated inverse transform."""
         return self.transform.inverse().expr if self.pieces is None else joined(self.pieces)
 
-    @property
+    @derived_property
     def support(self) -> sp.Interval:
         """The smallest interval that holds all the mass."""
         assert self.pieces is not None

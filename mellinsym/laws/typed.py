@@ -11,7 +11,7 @@ from mellinsym.abc import x, z
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.laws.distribution import Distribution
 from mellinsym.laws.numerical_law import Floats, Size
-from mellinsym.numerics import real_values, summits, zoom
+from mellinsym.numerics import progress, real_values, summits, zoom
 from mellinsym.symbolic import (
     Piece,
     Pieces,
@@ -41,6 +41,7 @@ class Density(Distribution):
         _ = self.transform
 
     @derived_property
+    @progress("checking the density")
     def transform(self) -> MellinPair:
         """The pair, under the conditions that make the function a density."""
         pair = derive(self.typed)

@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 _SIMPLE_DENOMINATOR = 10_000
 _SAFE_DENOMINATOR = 100
 _SAFE_DEGREE = 40  # of a polynomial that SymPy factors at once
+_SAFE_BITS = 1000  # of a coefficient: to factor, SymPy seeks a prime beyond all of them
 _SAFE_SIZE = 500  # SymPy writes out gamma(10**6) in full
 _WITH_ORDER = (
     sp.besseli,
@@ -180,7 +181,7 @@ def _like_factors_joined(product: sp.Expr) -> sp.Expr:
 
 
 def as_polynomial(operation: Callable[[sp.Expr], sp.Expr], expr: sp.Expr) -> sp.Expr:
-    """Apply one of SymPy's polynomial algorithms, keeping from it the powers of high degree.
+    """Apply one of SymPy's polynomial algorithms, keeping from it high powers and huge numbers.
 
     It reads x**(123/100) and exp(123*x/100) as 123rd powers, and would build their polynomials.
     """
@@ -188,10 +189,11 @@ def as_polynomial(operation: Callable[[sp.Expr], sp.Expr], expr: sp.Expr) -> sp.
     terms = (term for node in powers for term in sp.Add.make_args(sp.expand(node.exp)))
     fractions = {f for term in terms if (f := term.as_coeff_Mul()[0]).is_Rational}
     common = sp.ilcm(1, 1, *(fraction.q for fraction in fractions))
-    if all(abs(fraction) * common <= _SAFE_DEGREE for fraction in fractions):
-        return operation(expr)
-    low = (p for p in powers if p.is_Pow and p.exp.is_Integer and abs(p.exp) <= _SAFE_DEGREE)
-    masks = {node: sp.Dummy() for node in sorted(set(powers) - set(low), key=sp.default_sort_key)}
+    hidden = {n for n in expr.atoms(sp.Rational) if (n.p * n.q).bit_length() > _SAFE_BITS}
+    if any(abs(fraction) * common > _SAFE_DEGREE for fraction in fractions):
+        low = (p for p in powers if p.is_Pow and p.exp.is_Integer and abs(p.exp) <= _SAFE_DEGREE)
+        hidden |= set(powers) - set(low)
+    masks = {node: sp.Dummy() for node in sorted(hidden, key=sp.default_sort_key)}
     return operation(expr.xreplace(masks)).xreplace({mask: node for node, mask in masks.items()})
 
 

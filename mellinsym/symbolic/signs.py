@@ -15,6 +15,7 @@ from mellinsym.symbolic.pieces import (
     coefficients,
     factored,
     is_exponential,
+    monomial,
     monomials,
 )
 from mellinsym.symbolic.regions.feasibility import UndecidedError
@@ -25,6 +26,7 @@ _SOLVER_SECONDS = 1.0
 _MAX_DEGREE = 100  # of a polynomial whose roots are counted
 _MAX_ROOT_SIZE = 25  # operations: nothing can be done with the radicals of a general cubic
 _MAX_SLOPES = 2  # derivatives by which a function is shown to keep its sign
+_KEEPING_POSITIVE = (sp.erf, sp.erfi, sp.besselk, sp.uppergamma, sp.expint, sp.atan, sp.asinh)
 
 Form = tuple[sp.Expr, sp.Expr, sp.Expr]
 """(A, B, h) for A + B·h(x)."""
@@ -199,7 +201,7 @@ def _keeps_sign(piece: Piece, region: Region, strict: bool) -> bool:
     def assumed(value: sp.Expr) -> bool:
         return (strict and region.assume(value)) or region.assume(value, strict=False)
 
-    if piece.expr.is_nonnegative:
+    if piece.expr.is_nonnegative or _is_plainly_positive(piece.expr, piece, region):
         return True
     if sp.Tuple(*piece).free_symbols <= {x}:
         if (roots := roots_inside([piece.expr], piece, region)) is None:
@@ -211,7 +213,7 @@ def _keeps_sign(piece: Piece, region: Region, strict: bool) -> bool:
     unknown: list[sp.Expr] = []
     for factor in sp.Mul.make_args(varying):
         base, power = factor.as_base_exp()
-        if not factor.is_positive and not power.is_even:
+        if not power.is_even and not _is_plainly_positive(factor, piece, region):
             side = inner.known_sign(base)
             constant, unknown = constant * (side or 1), unknown + [base] * (not side)
     if not unknown:
@@ -231,6 +233,29 @@ def _keeps_sign(piece: Piece, region: Region, strict: bool) -> bool:
     if all(map(inner.is_nonnegative, groups)) and all(map(assumed, groups.values())):
         return True
     raise _undecided(piece)
+
+
+def _is_plainly_positive(expr: sp.Expr, piece: Piece, region: Region) -> bool:
+    """Whether it is built from parts that are positive throughout the piece."""
+    positive = partial(_is_plainly_positive, piece=piece, region=region)
+    if expr.is_positive or not expr.has(x):
+        return region.is_positive(expr)
+    if expr.is_Mul or expr.is_Add:
+        binomial = expr.is_Add and len(expr.args) == 2 and all(map(_is_simple, expr.args))
+        if binomial and expr.free_symbols == {x}:
+            return on_interval(piece, region).is_positive(expr)
+        return all(map(positive, expr.args))
+    if isinstance(expr, sp.besseli | sp.lowergamma):
+        return positive(expr.args[0] + int(expr.func is sp.besseli)) and positive(expr.args[1])
+    if isinstance(expr, sp.log):
+        return positive(expr.args[0] - 1)
+    if expr.is_Pow or isinstance(expr, _KEEPING_POSITIVE):
+        return positive(expr.args[0 if expr.is_Pow else -1])
+    return isinstance(expr, sp.erfc) and bool(expr.args[0].is_real)
+
+
+def _is_simple(term: sp.Expr) -> bool:
+    return is_exponential(term) or monomial(term) is not None
 
 
 def _affine_forms(expr: sp.Expr, inner: Region) -> Iterator[Form]:

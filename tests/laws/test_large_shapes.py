@@ -3,6 +3,8 @@
 import mpmath
 import numpy as np
 import pytest
+import scipy.integrate
+import scipy.stats
 import sympy as sp
 
 import mellinsym as ms
@@ -34,3 +36,12 @@ def test_moments_of_long_parameters_are_plain_numbers():
     shape, scale = sp.Rational("2.3456789"), sp.Rational("0.7123")
     assert ms.Gamma(1000, 1).moment(1) == 1000
     assert ms.Gamma(shape, scale).moment(2) == shape * (shape + 1) * scale**2
+
+
+@pytest.mark.parametrize("shapes", [(700, 900), (500, 0.05)])
+def test_the_survival_norm_of_large_shapes(shapes):
+    law = scipy.stats.beta(*shapes)
+    edges = law.ppf([1e-15, 0.01, 0.5, 0.99])
+    expected = scipy.integrate.quad(lambda u: law.sf(u) ** 2, 0, 1, points=edges[edges < 1])[0]
+    check = ms.check_plancherel(ms.Beta(*shapes), ms.SurvivalNorm())
+    assert float(check.space_side) == pytest.approx(expected, rel=1e-7)

@@ -37,3 +37,10 @@ def test_the_conditions_for_a_sign_are_exact(expr, upper):
 )
 def test_a_sign_without_parameters(formula, holds):
     assert assume_nonnegative((Piece(parse(formula)),), Region()) == holds
+
+
+def test_a_sum_of_positive_special_functions_needs_no_roots():
+    first = sp.log(x + 1) * sp.besselk(sp.S.One / 3, x)
+    second = (1 - sp.exp(-x)) * sp.erf(x) * sp.erfc(x - 1)
+    assert assume_nonnegative((Piece(first + second),), Region())
+    assert not assume_nonnegative((Piece((1 - sp.exp(x)) * sp.erf(x)),), Region())

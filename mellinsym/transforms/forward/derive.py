@@ -9,6 +9,7 @@ import sympy as sp
 from mellinsym import abc
 from mellinsym.abc import z
 from mellinsym.errors import AccuracyError, AssumptionError
+from mellinsym.numerics import progress
 from mellinsym.symbolic import (
     Pieces,
     Region,
@@ -88,6 +89,7 @@ class Derivation(NamedTuple):
 
 
 @cached
+@progress("deriving the transform")
 def find_transform(typed: Pieces, conditions: tuple[sp.Basic, ...]) -> Derivation:
     """The transform of a function given on intervals, where its parameters meet `conditions`."""
     scope = Scope(typed, given=conditions)

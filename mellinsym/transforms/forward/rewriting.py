@@ -9,7 +9,15 @@ import sympy as sp
 from sympy.simplify.fu import TR8, TR10
 
 from mellinsym.abc import x
-from mellinsym.symbolic import Piece, Region, as_polynomial, factored, monomial, summands_in_x
+from mellinsym.symbolic import (
+    Piece,
+    Region,
+    as_polynomial,
+    cached,
+    factored,
+    monomial,
+    summands_in_x,
+)
 from mellinsym.transforms.forward.reading import read_term, without_moduli
 from mellinsym.transforms.forward.terms import Factor
 
@@ -131,12 +139,17 @@ def _apart(expr: sp.Expr, variable: sp.Symbol) -> sp.Expr:
         return expr
     if not 0 < sp.degree(denominator, variable) <= _MAX_DENOMINATOR:
         return expr
-    try:
-        fractions = as_polynomial(lambda safe: sp.apart(safe, variable), numerator / denominator)
-    except (sp.PolynomialError, NotImplementedError):
-        return expr
     rest = sp.Mul(*(factor for factor in factors if factor not in chosen))
-    return sp.Add(*(rest * fraction for fraction in sp.Add.make_args(fractions)))
+    fractions = _fractions(numerator / denominator, variable)
+    return sp.Add(*(rest * fraction for fraction in fractions)) if fractions else expr
+
+
+@cached
+def _fractions(rational: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, ...]:
+    try:
+        return sp.Add.make_args(as_polynomial(lambda safe: sp.apart(safe, variable), rational))
+    except (sp.PolynomialError, NotImplementedError):
+        return ()
 
 
 def _single_waves(expr: sp.Expr) -> sp.Expr:

@@ -229,3 +229,15 @@ def test_a_scale_from_a_numerical_root_is_a_decimal():
     scale = ms.mellin(1 / (1 + x + x**5)).decay().scale
     angle = abs(np.angle(np.roots([1, 0, 0, 0, 1, 1]))).min()
     assert float(str(scale)) == pytest.approx(2 * np.pi * angle, rel=1e-13)
+
+
+def test_a_flat_end_with_a_factor_that_vanishes_there():
+    # In y = log(x/2) it is like exp(-λ/y), whose Fourier integral is like exp(-√(2λω)).
+    flat = (x - 2) * sp.exp(-x - 3 / (2 * (x - 2)))
+    pair = ms.mellin(sp.Piecewise((flat, x > 2), (0, True)))
+    assert pair.decay() == ms.SuperSmooth(0.5, sp.sqrt(2 * sp.Rational(3, 4) * 2 * sp.pi))
+
+
+def test_a_long_power_beside_another_in_an_exponent():
+    power = sp.Rational("1.2345678")
+    assert ms.mellin(sp.exp(-(x**power) - 12 * x)).decay() == ms.SuperSmooth(1, sp.pi**2 / power)

@@ -131,12 +131,14 @@ class Ratio:
         """The same function, written with `gammas`, which differ from its own by whole steps."""
         changes = self.divisor
         changes.subtract(divisor(gammas.items()))
-        factors = {
-            start + place: power
+        stretches = [
+            (start, places, power)
             for start in dict.fromkeys(start for start, _ in changes)
             for places, power in runs((n, k) for (e, n), k in changes.items() if e == start)
-            for place in places
-        }
+        ]
+        if sum(len(places) for _, places, _ in stretches) > len(self.factors) + _MAX_GAMMAS:
+            raise Unsolved  # as for large shapes, whose gammas lie hundreds of steps apart
+        factors = {start + place: power for start, places, power in stretches for place in places}
         turns = sum(
             count * lattice(-gamma.offset)[1]
             for gamma, count in (*self.gammas.items(), *gammas.items())

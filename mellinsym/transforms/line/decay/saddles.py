@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 
 import sympy as sp
 
 from mellinsym.abc import x
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import FAR, Remainder, Unsettled, raised, substituted
+from mellinsym.symbolic import FAR, Remainder, Unsettled, raised, safely
 from mellinsym.transforms.line.decay.branches import Branch, Unknown
 from mellinsym.transforms.line.decay.local import Local, NoExpansion, local
 from mellinsym.transforms.line.decay.terms import (
@@ -77,10 +78,16 @@ def at_flat_end(expr: sp.Expr, side: int, on: Branch) -> list[Wave]:
     if not all(_exponent_and_rest(part)[0].has(x) for part in _additive(plain)):
         above, below = sp.fraction(sp.together(plain))  # so that what is not flat cancels
         plain = sp.expand_mul(above) / below
+    groups = defaultdict(list)  # terms that are equally flat may cancel each other
     for part in _additive(plain):
+        with suppress(NoExpansion):
+            groups[local(part, on).growth].append(part)
+            continue
+        groups[part].append(part)
+    for part, *others in groups.values():
         main = local(_exponent_and_rest(part)[0], on)
         try:
-            found = local(part, on)
+            found = local(sp.Add(part, *others), on)
             main = local(found.growth, on)
         except NoExpansion:  # as for exp(-(exp(x) - 1)**-a), whose terms depend in number on a
             found = Local(Unsettled(), sp.S.Zero)
@@ -213,11 +220,16 @@ def _saddle_at_infinity(amplitude: Local, growth: sp.Expr, c: sp.Expr, on: Branc
         term *= Wave.blurred(size, Monomial(sp.S.Zero, logs - 1, sp.S.One))
     if amplitude.coefficient.has(Unsettled):
         term, amplitude = term * Wave.blurred({}, LOG), amplitude._replace(coefficient=sp.S.One)
-    rest = {-p / order: b * sp.exp(-p / order * shift) for p, b in powers.items() if p != -order}
+
+    def saddle(power: sp.Expr) -> sp.Expr:
+        """The coefficient of t**power in x**(ρ·power) at the saddle."""
+        return safely(lambda p: sp.exp(p * shift), power)
+
+    rest = {-p / order: b * saddle(-p / order) for p, b in powers.items() if p != -order}
     slopes = {p: p * order * b for p, b in rest.items()}
     term *= _perturbation(rest, slopes, (-sp.S.One, 1 / (speed * order**2)), on)
     power = (c - amplitude.power) / order
-    scale = amplitude.coefficient * substituted(sp.exp(x * shift - sp.I * sp.pi / 4), {x: power})
+    scale = amplitude.coefficient * saddle(power) * sp.exp(-sp.I * sp.pi / 4)
     scale *= order ** (-amplitude.logs - sp.S.Half)
     return term * Wave.of(scale) * Wave.power(power - sp.S.Half, logs=amplitude.logs)
 

@@ -8,7 +8,7 @@ import sympy as sp
 
 from mellinsym.abc import z
 from mellinsym.errors import AccuracyError
-from mellinsym.numerics import Array, Compiled, compile_log, zoom
+from mellinsym.numerics import Array, Compiled, compile_log, progress, zoom
 from mellinsym.transforms.quadrature.mellin_integral import MellinIntegral, tolerant
 
 _MAX_POINTS = 200_000
@@ -30,6 +30,7 @@ def half_width(log: Compiled, c: float) -> float:
     return float(next(moved, _WIDTHS[-1]))
 
 
+@progress("searching for zeros")
 def searched_zeros(expr: sp.Expr, c: float, up_to: float) -> Array:
     """The t in [0, up_to] at which `expr` has a dip on z = c + 2πit that no finer grid flattens."""
     log = compile_log(tolerant(expr), z)

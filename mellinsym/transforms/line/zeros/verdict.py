@@ -139,12 +139,8 @@ def _from_function(pieces: tuple[Piece, ...], c: sp.Expr, region: Region) -> boo
 def _holds(piece: Piece, region: Region) -> bool:
     """Whether the piece is provably not negative, with no further assumption."""
     trial = region.copy()
-    factors = sp.Mul.make_args(piece.expr)
-    bessel = [f for f in factors if isinstance(f, sp.besseli) and f.argument.is_positive]
-    positive = sp.Mul(*(f for f in bessel if region.is_positive(f.order + 1)))
-    plain = piece._replace(expr=piece.expr / positive)
     try:
-        return assume_nonnegative((plain,), trial) and trial.conditions == region.conditions
+        return assume_nonnegative((piece,), trial) and trial.conditions == region.conditions
     except (AssumptionError, AccuracyError):
         return False
 
