@@ -315,3 +315,15 @@ def test_a_fraction_in_an_exponent_is_set_on_one_line():
 def test_a_sample_size_of_any_kind_is_typeset():
     shown = [count(size).latex for size in (sp.Integer(5000), "1e6", 2.5e7, 10**400)]
     assert shown == ["5{,}000", "10^{6}", r"2.50 \times 10^{7}", "10^{400}"]
+
+
+def test_two_results_without_labels_are_both_in_the_legend():
+    ax = ms.mellin(ms.Beta(2, 1)).plot(ms.mellin(ms.Beta(2, 2)).plot(column()))
+    assert [text.get_text() for text in ax.get_legend().texts].count("transform") == 2
+
+
+def test_a_legend_that_would_hide_the_regimes_goes_below_them():
+    ax = WITH_A_LINE["regimes"]().plot(column(), label="a long name " * 9)
+    ax.figure.draw_without_rendering()
+    extent = ax.get_legend().get_window_extent()
+    assert 0 <= extent.y0 < extent.y1 < ax.xaxis.label.get_window_extent().y0

@@ -24,12 +24,7 @@ from mellinsym.plotting.labels import typeset
 _COLUMN = np.array([2.7, 2.1])  # inches that a figure 3.4 inches wide leaves for its axes
 _LEGEND_SHARE = 0.45  # of the axes' height: the most that is cleared for a legend
 _FEW_DECADES = 300  # a logarithmic axis of a smaller ratio needs labels between the powers of ten
-_COMPACT = {
-    "handlelength": 1.6,
-    "handletextpad": 0.5,
-    "columnspacing": 1,
-    "labelspacing": 0.3,
-}
+_COMPACT = {"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1, "labelspacing": 0.3}
 
 
 @singledispatch
@@ -80,14 +75,19 @@ def title(ax: Axes, *parts: Cell) -> None:
 
 
 def legend(ax: Axes, *, headroom: bool = True, **options: Any) -> Legend:
-    """A legend with each label once. With `headroom`, the vertical axis grows to clear it."""
-    handles, labels = ax.get_legend_handles_labels()
-    entries = dict(zip(labels, handles, strict=True))
+    """A legend that repeats a label only for lines of another colour.
+
+    With `headroom`, the vertical axis grows to clear it.
+    """
+    entries = {
+        (label, str(handle.get_color()) if isinstance(handle, Line2D) else ""): handle
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
     width, height = np.minimum(ax.bbox.size, _COLUMN * ax.figure.dpi)
     layouts = [(2, "small"), (2, "x-small")] if len(entries) > 3 else [(1, "small")]
     for columns, size in [*layouts, (1, "x-small")]:
         style = {**_COMPACT, "ncols": columns, "fontsize": size, "edgecolor": "none", **options}
-        box = ax.legend(entries.values(), entries.keys(), **style)
+        box = ax.legend(entries.values(), [label for label, _ in entries], **style)
         extent = box.get_window_extent()
         if extent.width <= width:
             break

@@ -27,6 +27,7 @@ _PARAMETRIC = "#F6E3B4"
 _BADGE = {"boxstyle": "circle", "facecolor": "white", "edgecolor": GREY, "pad": 0.2}
 _POWER = r"$\gamma$ in the rate $n^{-\gamma}$"
 _SIDE = np.array([2.2, 1.9])  # inches that one column of a journal leaves for the diagram
+_TO_BELOW = 0.42  # inches from the axes, past their ticks and label
 _OVER_A_BOUNDARY = 0.2  # to hide a boundary is as bad as to hide this share of a regime
 _MOST_HIDDEN = 0.5  # of any regime, by the legend
 
@@ -91,7 +92,8 @@ def phase_diagram(own: Rate | Tradeoff, ax: Axes, limits: Limits, options: dict[
     def boundary(gap: Array, style: dict[str, Any]) -> None:
         """A line rather than a contour, so that it takes any option."""
         pieces = ax.contour(*grid.axes, gap, [0], alpha=0).allsegs[0]
-        ax.plot(*np.vstack([part for x in pieces for part in (x, [np.nan, np.nan])]).T, **style)
+        pen_up = np.full((1, 2), np.nan)
+        ax.plot(*np.vstack([pen_up, *(np.vstack([x, pen_up]) for x in pieces)]).T, **style)
 
     for cells in list(areas.values())[:-1]:
         style = line_style(options, "", color="black", linewidth=1)
@@ -161,5 +163,7 @@ def _place(box: Legend, ax: Axes, areas: list[Array]) -> Array:
         box.set_loc(corner)
         return corners[corner]
     box.set_loc("upper center")
-    box.set_bbox_to_anchor((0.5, 0), offset_copy(ax.transAxes, ax.get_figure(root=True), y=-0.42))
+    box.set_bbox_to_anchor(
+        (0.5, 0), offset_copy(ax.transAxes, ax.get_figure(root=True), y=-_TO_BELOW)
+    )
     return np.zeros_like(corners[corner])
