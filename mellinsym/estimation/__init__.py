@@ -12,7 +12,9 @@ from mellinsym.estimation.cutoffs.rule import CutoffRule, Selection
 from mellinsym.estimation.data.observations import whole_number
 from mellinsym.estimation.data.summary import SampleSummary
 from mellinsym.estimation.kernel.error_spectrum import ErrorSpectrum
+from mellinsym.estimation.kernel.estimated import ErrorSample
 from mellinsym.estimation.kernel.kernel import Kernel, kernel_for, require_finite_variance
+from mellinsym.estimation.kernel.replicates import Replicates
 from mellinsym.estimation.path import estimate_path
 from mellinsym.estimation.quadratic.estimate import estimate
 from mellinsym.estimation.quadratic.result import Estimate
@@ -23,12 +25,14 @@ from mellinsym.estimation.variance import Variance
 __all__ = [
     "Curve",
     "CutoffRule",
+    "ErrorSample",
     "ErrorSpectrum",
     "Estimate",
     "GoldenshlugerLepski",
     "GoodnessOfFit",
     "Kernel",
     "NoiseFloor",
+    "Replicates",
     "Sample",
     "SampleSummary",
     "Selection",

@@ -40,7 +40,9 @@ class Extent(NamedTuple):
 
 def signal_to_noise(transform: EmpiricalTransform, step: float, count: int) -> Floats:
     """The unbiased estimate of |M_c g|² over the noise floor, at step, 2·step, …, count·step."""
-    pair_sums = transform.pair_sums(transform.sums(step, count + 1))[1:]
+    pair_sums = transform.independent_pairs(step, count + 1)[1:]
+    if transform.within is not None:  # like observations in a group raise the floor
+        pair_sums /= 1 + transform.noise(step, count + 1)[1][1:].clip(0)
     return pair_sums * math.exp(transform.log_pair_unit - transform.log_noise_floor)
 
 
@@ -65,7 +67,7 @@ def find_extent(sample: Sample, c: float) -> Extent:
         if (onset := _onset_of_rounding(sample, c, end)) < math.inf:
             return Extent(onset, 0.0, onset)
         # A summary refuses to go further. That is no loss if the spectrum has levelled off.
-        if not sample.resolves(c, end) and _levelled_off(list(levels.values()), sample.n):
+        if not sample.resolves(c, end) and _levelled_off(list(levels.values()), sample.size):
             break
         ratios = signal_to_noise(sample.transform(c, end), end / _POINTS, _POINTS)
         levels[end] = float(ratios[_POINTS // 2 :].mean())
@@ -73,7 +75,7 @@ def find_extent(sample: Sample, c: float) -> Extent:
             return Extent(end, 0.0, min(limit, _onset_of_rounding(sample, c, _LOOK_AHEAD * end)))
         end *= 2
     plateau = min(levels.values(), default=math.inf)
-    if plateau > _ONE_VALUE * sample.n:
+    if plateau > _ONE_VALUE * sample.size:
         raise _too_concentrated(sample)
     return Extent(min(end for end in levels if levels[end] <= 2 * plateau), plateau, limit)
 
@@ -94,7 +96,7 @@ def _onset_of_rounding(sample: Sample, c: float, end: float) -> float:
     return float(step * middles[owed.argmax()]) if owed.any() else math.inf
 
 
-def _levelled_off(levels: list[float], n: int) -> bool:
+def _levelled_off(levels: list[float], n: float) -> bool:
     return len(levels) > 2 and min(levels[:-2]) / 2 < levels[-1] < _ONE_VALUE * n
 
 

@@ -12,6 +12,8 @@ from mellinsym.estimation.data.observations import Floats, checked_observations,
 from mellinsym.estimation.data.summary import SampleSummary
 from mellinsym.estimation.kernel.kernel import Kernel, kernel_for
 from mellinsym.estimation.kernel.quadrature import grid_rule
+from mellinsym.estimation.kernel.replicates import Replicates
+from mellinsym.estimation.observed import Observed, given_error
 from mellinsym.estimation.sample import COMPRESS_FROM, Sample
 from mellinsym.functionals import Functional
 
@@ -28,7 +30,13 @@ _BATCH = 1 << 15  # numbers in the rows that are evaluated together
 
 
 def estimate_path(
-    y: ArrayLike | SampleSummary, *, error: object, functional: Functional, cutoffs: ArrayLike
+    y: ArrayLike | SampleSummary | Replicates,
+    *,
+    error: object = None,
+    functional: Functional,
+    cutoffs: ArrayLike,
+    weights: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> Floats:
     """The unbiased estimate of θ_k, the part of a functional within the cut-off k, for each k.
 
@@ -37,19 +45,21 @@ def estimate_path(
 
     Parameters
     ----------
-    y : array_like or SampleSummary
-        Positive observations Y = X·U, of shape (n,), or (replicates, n) for one sample a row.
-    error : law
-        The law of U, in any form that `as_distribution` accepts.
+    y : array_like, SampleSummary or Replicates
+        Positive observations Y = X·U, of shape (n,), or (samples, n) for one sample a row.
+    error : law, ErrorSample or 1
+        As for `estimate`.
     functional : Functional
         The quadratic functional of X's density.
     cutoffs : array_like
         Positive cut-offs k, in any order.
+    weights, groups : array_like, optional
+        As for `estimate`, for one sample. Pairs count by their weights, and not within a group.
 
     Returns
     -------
     ndarray
-        In the shape of `cutoffs`, after an axis of replicates if `y` has one. The values are
+        In the shape of `cutoffs`, after an axis of samples if `y` has one. The values are
         accurate to 1e-10 of the integral of the integrand's modulus.
 
     Raises
@@ -66,13 +76,16 @@ def estimate_path(
     >>> ms.estimate_path(y, error=ms.Pareto(1, 1), functional=ms.DensityNorm(), cutoffs=[0.1, 0.5])
     array([ 0.438651  , -0.47226878])
     """
-    kernel = kernel_for(error, functional)
     increasing, places = checked_cutoffs(cutoffs)
-    data = y if isinstance(y, SampleSummary) else checked_observations(y, replicates=True)
-    if isinstance(data, SampleSummary) or data.values.ndim == 1:
-        path = checked_path(Sample(data).transform(kernel.c, increasing[-1]), kernel, increasing)
-    else:
-        path = _replicated_paths(data.values, kernel, increasing)
+    data: object = y
+    if not isinstance(y, SampleSummary | Replicates):
+        data = rows = checked_observations(y, replicates=weights is None and groups is None)
+        if rows.values.ndim == 2:
+            kernel = kernel_for(given_error(error), functional)
+            return _replicated_paths(rows.values, kernel, increasing).take(places, axis=-1)
+    sample, spectrum, _ = Observed.of(data, error, weights, groups, searching=False)
+    kernel = kernel_for(spectrum, functional)
+    path = checked_path(sample.transform(kernel.c, increasing[-1]), kernel, increasing)
     return path.take(places, axis=-1)
 
 
@@ -100,7 +113,7 @@ def _log_size(kernel: Kernel, cutoff: float) -> float:
 def evaluate_path(transform: EmpiricalTransform, kernel: Kernel, cutoffs: Floats) -> Floats:
     """The estimates at increasing `cutoffs`. A value beyond float64 comes back as inf or nan."""
     rule = grid_rule(kernel, cutoffs, padded_span(transform.span, cutoffs[-1]))
-    increments = transform.pair_sums(transform.sums(rule.step, rule.size)) @ rule.weights
+    increments = transform.independent_pairs(rule.step, rule.size) @ rule.weights
     with np.errstate(all="ignore"):
         logs = np.log(np.abs(increments)) + rule.log_units + transform.log_pair_unit[..., None]
         path = np.copysign(np.exp(logs), increments).cumsum(axis=-1)

@@ -5,14 +5,23 @@ import math
 import numpy as np
 
 from mellinsym.estimation.data.binning import encode, log_ratios
+from mellinsym.estimation.data.design import Design, checked_design
 from mellinsym.estimation.data.empirical import (
     MAX_OSCILLATIONS,
     EmpiricalTransform,
     check_oscillations,
+    heaviest_of,
+    log_offsets,
+    padded_span,
+    powers_of,
 )
+from mellinsym.estimation.data.fourier import SampledSums
+from mellinsym.estimation.data.groups import WithinGroups
 from mellinsym.estimation.data.heaps import NO_TIES, Heaps, Tally
-from mellinsym.estimation.data.observations import Observations, checked_observations
+from mellinsym.estimation.data.influence import Units
+from mellinsym.estimation.data.observations import Floats, Observations, checked_observations
 from mellinsym.estimation.data.summary import SampleSummary, ample_reach, needed_reach, summarise
+from mellinsym.symbolic import derived_property
 
 COMPRESS_FROM = 20_000
 """Smaller samples are quicker to evaluate as they are."""
@@ -28,6 +37,8 @@ class Sample:
     ----------
     y : array_like or SampleSummary
         Positive observations.
+    weights, groups : array_like, optional
+        As for `estimate`.
     searching : bool
         Whether the sample will be read more than once. The first pass over a large array then
         resolves more than it is asked for, to spare a second one, and ties are counted.
@@ -36,6 +47,8 @@ class Sample:
     ----------
     n, span
         The number of observations, and the range of their logarithms.
+    size
+        As many equal weights would be as informative: (Σw)²/Σw², or else `n`.
 
     Examples
     --------
@@ -44,26 +57,73 @@ class Sample:
     (3, 1.386)
     """
 
-    def __init__(self, y: object, *, searching: bool = False) -> None:
+    def __init__(
+        self, y: object, *, weights: object = None, groups: object = None, searching: bool = False
+    ) -> None:
         self._data: Observations | None = None
         self._summary: SampleSummary | None = None
         self._transforms: dict[float, tuple[float, EmpiricalTransform]] = {}
-        self._searching = searching
+        self._within: dict[float, tuple[WithinGroups, SampledSums]] = {}
+        self._searching, self.design = searching, Design()
         if isinstance(y, SampleSummary):
-            if y.n < 2:
-                raise ValueError(f"The estimator needs at least 2 observations, but y has {y.n}.")
-            self._summary, self.n = y, y.n
-            smallest, largest = y.extremes
+            _require_usable(y, weights, groups)
+            self._summary, self.n, tally = y, y.n, y._tally
+            self.extremes = y.extremes
         else:
-            self._data = y if isinstance(y, Observations) else checked_observations(y)
-            self.n = len(self._data.values)
-            smallest, largest = self._data.smallest, self._data.largest
-        self.span = log_range(smallest, largest)
-        self.tally, self.heaps = NO_TIES, None
-        if searching:
-            self.tally = y._tally if isinstance(y, SampleSummary) else Tally.of(self._data.values)  # type: ignore[union-attr]
-            if self.tally.is_heaped(self.n):
-                self.heaps = Heaps(self.tally, self.n)
+            data = y if isinstance(y, Observations) else checked_observations(y)
+            self.design = checked_design(len(data.values), weights, groups)
+            self._data = data = self.design.arranged(data)
+            self.n, self.extremes = len(data.values), (data.smallest, data.largest)
+            tally = Tally.of(data.values, self.design.weights) if searching else NO_TIES
+        self.span = log_range(*self.extremes)
+        total, squares = self._weight_sums()
+        self.size = total * (total / squares)
+        self.tally = tally if searching else NO_TIES
+        self.heaps = Heaps(tally, self.n, total) if self.tally.is_heaped(self.n) else None
+
+    def _weight_sums(self) -> tuple[float, float]:
+        if (weights := self.design.weights) is not None:
+            return float(weights.sum()), float(weights @ weights)
+        if self._summary is not None and self._summary.masses.ndim == 2:
+            ends = powers_of(np.array(self._summary._extreme_weights))
+            return tuple(np.hstack([ends, self._summary.masses])[:2].sum(axis=1).tolist())
+        return self.n, self.n
+
+    @derived_property
+    def logs(self) -> Floats:
+        """log Y less its largest value, for each observation of an array, group by group."""
+        assert self._data is not None
+        values, largest = np.asarray(self._data.values, dtype=np.float64), self._data.largest
+        return log_offsets(values, np.float64(largest), self.span)
+
+    def units(self, c: float, cutoff: float, *, one_by_one: bool = False) -> Units:
+        """The independent units. Compressed points may stand for them, unless `one_by_one`."""
+        weights, bounds = self.design.weights, self.design.bounds
+        is_small = self._data is not None and self.n < COMPRESS_FROM
+        if bounds is None and not (one_by_one or is_small):
+            return self.transform(c, cutoff).units()
+        shares = np.full(self.n, 1 / self.n) if weights is None else weights / weights.sum()
+        return Units(self.logs, math.log(self.extremes[-1]), shares, bounds)
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        """Satterthwaite's, for a variance from unequal weights or from groups; otherwise inf."""
+        if self.design.bounds is not None:
+            squares = self.design.totals() ** 2  # type: ignore[operator]
+            return max(float(squares.sum() ** 2 / (squares @ squares)) - 1, 1)
+        if self.size == self.n:
+            return math.inf
+        transform = self.transform(1.0, 0.0)
+        return max(transform.total(2) ** 2 / transform.total(4) - 1, 1)
+
+    def compact(self) -> "Sample":
+        """The same independent observations in little memory, and none of it the user's."""
+        if self._data is not None and self.n < COMPRESS_FROM:
+            values = np.array(self._data.values, dtype=np.float64)
+            return Sample(self._data._replace(values=values), weights=self.design.weights)
+        return Sample(
+            self._resolving(0 if self._data is None else ample_reach(self.span)).thinned()
+        )
 
     @property
     def ready_cutoff(self) -> float:
@@ -114,21 +174,47 @@ class Sample:
         check_oscillations(self.span, cutoff)
         reach = needed_reach(c, cutoff)
         if c not in self._transforms or self._transforms[c][0] < reach:
-            self._transforms[c] = self._new_transform(c, reach)
+            reach, transform = self._new_transform(c, reach)
+            self._transforms[c] = reach, self._in_groups(transform, c)
         return self._transforms[c][1]
 
     def _new_transform(self, c: float, reach: float) -> tuple[float, EmpiricalTransform]:
         if self._data is not None and self.n < COMPRESS_FROM:
             values = np.asarray(self._data.values, dtype=np.float64)
-            return math.inf, EmpiricalTransform.of(values, c, self.span)
+            return math.inf, EmpiricalTransform.of(values, c, self.span, self.design.weights)
         summary = self._resolving(reach)
         if self._searching:  # thinning again for each low octave would cost more than it saves
             reach = max(reach, summary.reach / _THINNING)
         codes, masses = summary.points(reach)
-        heaviest, lightest = summary.extremes if c < 1 else summary.extremes[::-1]
+        ends = summary.weighted_extremes
+        (heaviest, unit), (lightest, weight) = ends if c < 1 else ends[::-1]
         offsets = log_ratios(np.append(codes, encode(np.array([lightest]), lightest)), heaviest)
-        masses = np.append(masses, 1.0)
-        return reach, EmpiricalTransform.of_points(self.n, math.log(heaviest), offsets, masses, c)
+        if masses.ndim == 1:
+            n, masses = self.n, np.append(masses, 1.0)
+        else:
+            masses = np.hstack([masses, powers_of(np.array([weight]))]) / powers_of(
+                np.array([unit])
+            )
+            n = 1 + masses[0].sum()
+        return reach, EmpiricalTransform.of_points(n, math.log(heaviest), offsets, masses, c)
+
+    def _in_groups(self, transform: EmpiricalTransform, c: float) -> EmpiricalTransform:
+        """`transform`, with the sums within groups. They outlast a finer compression."""
+        if self._data is None or (bounds := self.design.bounds) is None:
+            return transform
+        if c not in self._within:
+            heaviest, totals = int(heaviest_of(self._data.values, c)), self.design.totals()
+            offsets = self.logs - self.logs[heaviest]
+            exponents = (c - 1) * offsets - transform.log_ratio
+            exponents[heaviest] = -np.inf
+            terms = np.exp(exponents, out=exponents)
+            if (weights := self.design.weights) is not None:
+                terms *= weights / weights[heaviest]
+                totals = totals / weights[heaviest]
+            log_unit = transform.log_heaviest + transform.log_ratio
+            groups = WithinGroups(offsets, terms, log_unit, bounds, totals, heaviest)  # type: ignore[arg-type]
+            self._within[c] = groups, groups.sampled(padded_span(transform.span, math.inf))
+        return transform._replace(within=self._within[c])
 
     def _resolving(self, reach: float) -> SampleSummary:
         if self._data is not None and (self._summary is None or self._summary.reach < reach):
@@ -137,11 +223,20 @@ class Sample:
             if self._searching:
                 ample = ample_reach(self.span)
                 reach = max(reach, min(_AHEAD * reach, _FAR * ample), ample)
-            self._summary = summarise(self._data, reach, affordable)
+            self._summary = summarise(self._data, reach, affordable, self.design.weights)
             if self._searching:  # it will be read several times
                 self._summary = self._summary.thinned()
         assert self._summary is not None
         return self._summary
+
+
+def _require_usable(summary: SampleSummary, weights: object, groups: object) -> None:
+    if summary.n < 2:
+        raise ValueError(f"The estimator needs at least 2 observations, but y has {summary.n}.")
+    if weights is not None:
+        raise ValueError("Give the weights when you summarise: SampleSummary.of(y, weights=w).")
+    if groups is not None:
+        raise ValueError("A SampleSummary cannot carry groups. Pass the observations themselves.")
 
 
 def log_range(smallest: float, largest: float) -> float:

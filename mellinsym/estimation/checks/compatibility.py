@@ -59,10 +59,18 @@ def require_compatible(sample: Sample, kernel: Kernel) -> None:
 
 
 def _independent_observations(sample: Sample) -> float:
-    """n, discounted for repeated observations, of which a large sample's tally may not know."""
-    counts = sample.tally.counts
-    repeats = counts @ (counts - 1) / sample.n if sample.n <= BLOCK else math.inf
-    return sample.n / min(1 + 2 * float(repeats), _RESAMPLING)
+    """n, discounted for repeated observations, of which a large sample's tally may not know.
+
+    By Jensen's inequality, the bound holds for weights and groups if the heaviest unit counts as 1.
+    """
+    counts, n = sample.tally.counts, float(sample.n)
+    repeats = counts @ (counts - 1) / n if n <= BLOCK else math.inf
+    if (totals := sample.design.totals()) is not None:
+        n = math.floor(totals.sum() / totals.max())
+    elif sample.size < n:  # a summary knows only the power sums of its weights
+        transform = sample.transform(1.0, 0.0)
+        n = math.floor(transform.n / transform.total(4) ** 0.25)
+    return n / min(1 + 2 * float(repeats), _RESAMPLING)
 
 
 @lru_cache(maxsize=128)

@@ -30,7 +30,7 @@ def tail_stretch(sample: Sample, kernel: Kernel) -> float:
     The terms beyond the largest one seen add up in proportion to 1/(1 - γ). The constants were set
     by simulation.
     """
-    count = int(min(sample.n / 4, 2 * sample.n**0.6, _MOST))
+    count = int(min(sample.size / 4, 2 * sample.size**0.6, _MOST))
     if kernel.c == 1 or count < _FEWEST:
         return 1.0
     gamma, error = _hill(sample, kernel.c, count), 1 / math.sqrt(count)
@@ -52,7 +52,8 @@ def _hill(sample: Sample, c: float, count: int) -> float:
     if transform.masses is None:
         largest = np.sort(depths)[: count + 1]
     else:  # the masses of a compressed sample add up to the ranks, to within a narrow bin
-        depths, masses = np.append(depths, 0.0), np.append(transform.masses, 1.0)
+        depths = np.append(depths, 0.0)
+        masses = np.append(transform.weights(0), 1.0) * (sample.size / transform.n)
         order = depths.argsort()
         passed = np.maximum.accumulate(masses[order].cumsum())
         largest = depths[order][np.searchsorted(passed, ranks - 0.5)]

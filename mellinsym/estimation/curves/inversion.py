@@ -142,18 +142,19 @@ def choose_cutoff(sample: Sample, kernel: Kernel) -> tuple[float, Kernel]:
     rises by log a(t). For the same reason k stays below the best cut-off for equal weights.
     """
     extent = find_extent(sample, kernel.c)
-    step = extent.cutoff / _STEPS
+    step = min(extent.cutoff, 4 * kernel.spectrum.trusted(kernel.c)) / _STEPS
     ratios = signal_to_noise(sample.transform(kernel.c, extent.cutoff), step, _STEPS)
     ratios = (ratios - extent.plateau) / (1 + extent.plateau)
     half_the_peak = ratios[0] / 2  # even a handful of observations gives a curve
     count = _best_count(ratios - min(_PRICE, half_the_peak))
 
     def steps(top: float) -> tuple[Kernel, Floats, Floats]:
-        cutoffs = step * np.arange(1, max(round(top / step), 1) + 1, dtype=np.float64)
+        cutoffs = step * np.arange(1, max(int(top / step + 1e-9), 1) + 1, dtype=np.float64)
         crossing = bridged(kernel, sample, cutoffs[-1])
         return crossing, cutoffs, panels(crossing, cutoffs).log_masses()
 
-    kernel, cutoffs, log_masses = as_far_as_known(steps, count * step)
+    top = min(count * step, kernel.spectrum.trusted(kernel.c))
+    kernel, cutoffs, log_masses = as_far_as_known(steps, top)
     log_amplification = (log_masses - log_masses[0]).clip(max=_LOG_LARGEST)
     prices = np.minimum(_PRICE + log_amplification.clip(0), half_the_peak)
     profits = ratios[: len(cutoffs)] - prices

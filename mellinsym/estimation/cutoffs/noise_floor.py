@@ -112,7 +112,7 @@ def _search_below(sample: Sample, kernel: Kernel, top: float, plateau: float) ->
         wide = _search(sample, bridged(kernel, sample, end, wide=True), end, plateau)[0]
         return max(narrow, wide, key=lambda selection: selection.cutoffs[selection.chosen])
 
-    return as_far_as_known(search, top)
+    return as_far_as_known(search, min(top, kernel.spectrum.trusted(kernel.c)))
 
 
 def _search(sample: Sample, kernel: Kernel, top: float, plateau: float) -> tuple[Selection, bool]:
@@ -132,7 +132,7 @@ def _search(sample: Sample, kernel: Kernel, top: float, plateau: float) -> tuple
     smooth = smooth_fit(ratios, log_gain, decreasing, correlation_length(transform, step, _STEPS))
     # Never drop a signal that is still half its peak, nor one of 2√n floors: that would cost a
     # bias of about twice the parametric standard error.
-    ceiling = min(decreasing[0] / 2, 2 * math.sqrt(sample.n / (1 + plateau)))
+    ceiling = min(decreasing[0] / 2, 2 * math.sqrt(sample.size / (1 + plateau)))
     # What a signal as strong as the noise floor adds to the estimate in each step.
     log_floors = np.log(2 * step) + log_kernel + transform.log_noise_floor
     sunk = ~(smooth > _threshold(log_floors, path, variance)) & (decreasing <= ceiling)

@@ -27,7 +27,7 @@ _SMALLEST_NORMAL = float(np.finfo(np.float64).smallest_normal)
 
 
 class Points(NamedTuple):
-    """Weighted points. Masses may be negative; None stands for all ones."""
+    """Weighted points. Masses may be negative, and come in several rows; None means all ones."""
 
     codes: Codes
     masses: Floats | None = None
@@ -83,11 +83,16 @@ def choose_layout(reach: float, lowest: int, highest: int, affordable: float) ->
     return layout
 
 
-def compress(pieces: Iterable[Points], layout: Layout) -> tuple[Codes, Floats]:
-    """The codes and masses that stand for all of `pieces`, each one `BLOCK` or less."""
+def compress(
+    pieces: Iterable[Points], layout: Layout, rows: tuple[int, ...] = ()
+) -> tuple[Codes, Floats]:
+    """The codes and masses that stand for all of `pieces`, each one `BLOCK` or less.
+
+    `rows` is the shape of the masses before their last axis.
+    """
     half = 1 << (layout.shift - 1)
     # An even and an odd power travel as one complex number, which halves the scattering.
-    sums = np.zeros((layout.order // 2, layout.bins), dtype=np.complex128)
+    sums = np.zeros((math.prod(rows), layout.order // 2, layout.bins), dtype=np.complex128)
     # Fresh arrays for each piece would cost more than the arithmetic.
     integers = np.empty((2, BLOCK), dtype=np.int64)
     complexes = np.zeros((3, BLOCK), dtype=np.complex128)
@@ -101,16 +106,17 @@ def compress(pieces: Iterable[Points], layout: Layout) -> tuple[Codes, Floats]:
         positions -= half
         lowest.imag = positions
         np.square(lowest.imag, out=squares.real)
-        powers = lowest if masses is None else np.multiply(lowest, masses, out=higher)
-        np.add.at(sums[0], bins, powers)
-        for row in sums[1:]:
-            powers = np.multiply(powers, squares, out=higher)
-            np.add.at(row, bins, powers)
-    occupied = np.flatnonzero(sums[0].real != 0)
+        for table, mass in zip(sums, masses if rows else [masses], strict=True):  # type: ignore[arg-type]
+            powers = lowest if mass is None else np.multiply(lowest, mass, out=higher)
+            np.add.at(table[0], bins, powers)
+            for row in table[1:]:
+                powers = np.multiply(powers, squares, out=higher)
+                np.add.at(row, bins, powers)
+    occupied = np.flatnonzero(sums[0, 0].real != 0)
     nodes, to_masses = _chebyshev_points(layout.order, half)
-    power_sums = np.ascontiguousarray(sums.take(occupied, axis=1).T).view(np.float64)
+    power_sums = np.ascontiguousarray(sums.take(occupied, axis=2).swapaxes(1, 2)).view(np.float64)
     starts = (occupied + layout.first) << layout.shift
-    return (starts[:, None] + nodes).ravel(), (power_sums @ to_masses).ravel()
+    return (starts[:, None] + nodes).ravel(), (power_sums @ to_masses).reshape(*rows, -1)
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,7 @@
 """The one way to evaluate a sample: Fourier sums on an equispaced grid, and values in between."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from mellinsym.estimation.data.observations import Floats
 
 Complexes = NDArray[np.complex128]
+Terms = Floats | Complexes
 
 TAPS = 30
 """Interpolation reads this many grid points on either side."""
@@ -15,9 +17,10 @@ TAPS = 30
 _TABLE = 1 << 17  # complex numbers in the tables of powers, so that they stay in the cache
 _NUFFT_POINT, _NUFFT_PLAN = 200, 1e6  # its costs, in terms of the matrix product
 _MOST_POWERS = 4096  # by repeated multiplication, each of which rounds
+_AHEAD = 96  # grid points that serve most samples, so that the data are read once
 
 
-def fourier_sums(offsets: Floats, weights: Floats, step: float, count: int) -> Complexes:
+def fourier_sums(offsets: Floats, weights: Terms, step: float, count: int) -> Complexes:
     """Σ_j weight_j exp(2πi·t·offset_j) along the last axis, for t = 0, step, …, (count - 1)·step.
 
     >>> fourier_sums(np.array([0.0, 1.0]), np.array([3.0, 1.0]), 0.25, 3).round(12)
@@ -31,7 +34,7 @@ def fourier_sums(offsets: Floats, weights: Floats, step: float, count: int) -> C
     return method(angles, weights, count).reshape(*offsets.shape[:-1], count)
 
 
-def _by_matrix_product(angles: Floats, weights: Floats, count: int) -> Complexes:
+def _by_matrix_product(angles: Floats, weights: Terms, count: int) -> Complexes:
     """Write m = p·width + q: then the sums of z^m are a product of the tables z^(p·width), z^q."""
     width = 4 * max(round(math.sqrt(count) / 4), 1)  # BLAS works in blocks of four
     height = -(-count // width)
@@ -62,14 +65,14 @@ def _rotation(angles: Floats) -> Complexes:
     return rotation
 
 
-def _fill_with_powers(table: Complexes, start: Floats | float, ratio: Complexes) -> None:
+def _fill_with_powers(table: Complexes, start: Terms | float, ratio: Complexes) -> None:
     previous = table[0]
     previous[...] = start
     for row in table[1:]:
         previous = np.multiply(previous, ratio, row)
 
 
-def _by_nufft(angles: Floats, weights: Floats, count: int) -> Complexes:
+def _by_nufft(angles: Floats, weights: Terms, count: int) -> Complexes:
     import finufft
 
     # FINUFFT refuses a tolerance below the rounding of its own phases.
@@ -101,3 +104,36 @@ def interpolation(positions: Floats) -> tuple[NDArray[np.intp], Floats]:
     window = np.exp(math.pi * (TAPS + 1) / 3 * (np.sqrt(1 - (distances / (TAPS + 1)) ** 2) - 1))
     sines = np.sin(math.pi * fractions) / math.pi * (-1.0) ** shifts
     return nearest.astype(np.intp)[:, None] + shifts, window * sines / distances
+
+
+def between(sums: Complexes, positions: Floats) -> Complexes:
+    """Sums of real weights at any `positions`·step, from their values on the grid."""
+    columns, coefficients = interpolation(positions)
+    nearby = np.take(sums, np.abs(columns), axis=-1)
+    # The sum at -t is the conjugate of that at t.
+    odd = np.einsum("...pt,pt->...p", nearby.imag, np.sign(columns) * coefficients)
+    return np.einsum("...pt,pt->...p", nearby.real, coefficients) + 1j * odd
+
+
+class SampledSums:
+    """Sums whose offsets lie within ±`span`, computed on one grid as far as they are asked for."""
+
+    def __init__(self, compute: Callable[[float, int], Complexes], span: float) -> None:
+        self._compute, self.step = compute, grid_step(span)
+        self._known: Complexes = np.empty(0, dtype=np.complex128)
+
+    def __call__(self, ts: Floats) -> Complexes:
+        """The sums at a vector of frequencies, along the last axis."""
+        positions = ts / self.step
+        return between(self._up_to(math.ceil(np.abs(positions).max()) + TAPS + 1), positions)
+
+    def on_grid(self, step: float, count: int) -> Complexes:
+        """The sums at `count` multiples of `step`, from zero."""
+        if step == self.step:
+            return self._up_to(count)[..., :count]
+        return self(step * np.arange(count, dtype=np.float64))
+
+    def _up_to(self, count: int) -> Complexes:
+        if (known := self._known).shape[-1] < count:
+            known = self._known = self._compute(self.step, max(count, 2 * known.shape[-1], _AHEAD))
+        return known

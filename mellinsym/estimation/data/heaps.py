@@ -24,33 +24,38 @@ _LEVELS = 3  # of favour, as for integers, then multiples of 5, then of 10
 
 
 class Tally(NamedTuple):
-    """The most frequent values of a sample, in increasing order, and how often each occurs."""
+    """The most frequent values of a sample, in increasing order, with their counts and weights."""
 
     values: Floats
     counts: Floats
+    weights: Floats
 
     @classmethod
-    def of(cls, observations: NDArray[Any]) -> "Tally":
+    def of(cls, observations: NDArray[Any], weights: Floats | None = None) -> "Tally":
         """A large sample is counted only if a small part of it shows heaps."""
         if len(observations) > BLOCK:
             part = observations[:: len(observations) // _MOST_VALUES]
             if not cls._counted(part).is_heaped(len(part)):
                 return NO_TIES
-        return reduce(cls.merged, map(cls._counted, blocks(observations)), NO_TIES)
+        pieces = (blocks(each) for each in (observations, weights) if each is not None)
+        return reduce(cls.merged, map(cls._counted, *pieces), NO_TIES)
 
     @classmethod
-    def _counted(cls, observations: NDArray[Any]) -> "Tally":
+    def _counted(cls, observations: NDArray[Any], weights: Floats | None = None) -> "Tally":
         values = np.sort(observations)
         bounds = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
-        return cls(values[bounds[:-1]], np.diff(bounds).astype(float))._pruned()
+        totals = counts = (bounds[1:] - bounds[:-1]).astype(float)
+        if weights is not None:
+            totals = np.add.reduceat(weights[observations.argsort()], bounds[:-1])
+        return cls(values[bounds[:-1]], counts, totals)._pruned()
 
     def merged(self, other: "Tally") -> "Tally":
         """The tally of both samples."""
         if not len(self.values):
             return other
-        values, places = np.unique(np.append(self.values, other.values), return_inverse=True)
-        counts = np.bincount(places, np.append(self.counts, other.counts))
-        return Tally(values, np.asarray(counts, float))._pruned()
+        values, *parts = np.hstack([self, other])
+        values, places = np.unique(values, return_inverse=True)
+        return Tally(values, *(np.bincount(places, part) for part in parts))._pruned()
 
     def is_heaped(self, n: int) -> bool:
         """Whether the ties among these `n` observations are more than stray ones."""
@@ -60,10 +65,10 @@ class Tally(NamedTuple):
         if len(self.values) <= _MOST_VALUES:
             return self
         kept = self.counts > np.sort(self.counts)[-_MOST_VALUES - 1]
-        return Tally(self.values[kept], self.counts[kept])
+        return Tally(*(part[kept] for part in self))
 
 
-NO_TIES = Tally(np.empty(0), np.empty(0))
+NO_TIES = Tally(*np.empty((3, 0)))
 
 
 Direction = Literal["nearest", "centred", "down", "up"]
@@ -72,25 +77,27 @@ those that are rounded down, or up, to it."""
 
 
 class Heaps:
-    """The heaps in the `tally` of `n` observations, and a phrase that describes them."""
+    """The heaps in the `tally` of `n` observations of some `total` weight, and a description."""
 
-    def __init__(self, tally: Tally, n: int) -> None:
-        values, counts = (part[tally.counts > 1] for part in tally)
+    def __init__(self, tally: Tally, n: int, total: float) -> None:
+        self._total = total
+        values, counts, weights = (part[tally.counts > 1] for part in tally)
+        each = weights / counts
         self.description = (
             f"the data are rounded or heaped ({counts.sum():,.0f} of {n:,} observations share "
             f"{len(values):,} distinct value{'s' * (len(values) > 1)})"
         )
-        self._all, self._grids = Tally(values, counts), []
+        self._all, self._grids = (values, weights), []
         for level in range(_LEVELS):
             excess, towering = _excess(counts)
             if np.count_nonzero(excess) < _FEWEST_FAVOURED or level + 1 == _LEVELS:
                 break
-            self._grids.append(Tally(values, counts - excess))
-            values, counts = values[excess > 0], excess[excess > 0]
+            self._grids.append((values, each * (counts - excess)))
+            values, counts, each = (part[excess > 0] for part in (values, excess, each))
         # Censored or imputed values have no cell. Leaving them out shows what they do.
         removed = towering * counts * min(n / 2 / max(float(towering @ counts), 1), 1)
-        self._grids.append(Tally(values, counts - removed))
-        self._removed = np.array([np.log(values), -removed])
+        self._grids.append((values, each * (counts - removed)))
+        self._removed = np.array([np.log(values), -each * removed])
 
     def spread(
         self, transform: EmpiricalTransform, c: float, cell: Direction = "nearest"
@@ -107,15 +114,19 @@ class Heaps:
                 self._removed,
             ]
         )
-        added = logs - transform.origin
+        added, masses = logs - transform.origin, masses * (transform.n / self._total)
+        kept, n = transform.weights(0), transform.n + masses.sum()
+        if transform.is_weighted:  # the higher powers of the weights hardly matter here
+            kept = transform.masses  # type: ignore[assignment]
+            masses = np.outer([transform.total(p) / transform.n for p in range(1, 5)], masses)
         offsets = np.append(transform.offsets, added)
         return transform._replace(
-            n=transform.n + masses.sum(),
+            n=n,
             offsets=offsets,
             amplitudes=np.append(
                 transform.amplitudes, np.exp((c - 1) * added - transform.log_ratio)
             ),
-            masses=np.append(transform.weights(0), masses),
+            masses=np.append(kept, masses, axis=-1),
             span=max(float(np.ptp(offsets)), transform.span),
         )
 

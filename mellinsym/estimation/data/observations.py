@@ -11,6 +11,7 @@ import sympy as sp
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 BLOCK = 1 << 15
 """Observations handled at a time: few enough to stay in the processor's cache."""
@@ -26,21 +27,23 @@ class Observations(NamedTuple):
     largest: float
 
 
-def checked_observations(y: object, *, at_least: int = 2, replicates: bool = False) -> Observations:
+def checked_observations(
+    y: object, *, at_least: int = 2, replicates: bool = False, name: str = "y"
+) -> Observations:
     """Validate one sample, or with `replicates` also one sample a row, without copying it.
 
     >>> checked_observations([2, 0.5, 3]).largest
     3.0
     """
-    values = real_array(y, "y")
+    values = real_array(y, name)
     if values.ndim != 1 and not (replicates and values.ndim == 2):
         wanted = "(n,) or (replicates, n)" if replicates else "(n,)"
-        hint = " Pass y.ravel()." if values.ndim == 2 and 1 in values.shape else ""
-        raise ValueError(f"y must have shape {wanted}, not {values.shape}.{hint}")
+        hint = f" Pass {name}.ravel()." if values.ndim == 2 and 1 in values.shape else ""
+        raise ValueError(f"{name} must have shape {wanted}, not {values.shape}.{hint}")
     if values.shape[-1] < at_least:
         hint = " Each row is one sample; for a column, pass y.ravel()." if values.ndim == 2 else ""
         raise ValueError(
-            f"The estimator needs at least {at_least} observations, but y has "
+            f"The estimator needs at least {at_least} observations, but {name} has "
             f"{values.shape[-1]}.{hint}"
         )
     if not values.size:
@@ -49,7 +52,7 @@ def checked_observations(y: object, *, at_least: int = 2, replicates: bool = Fal
         return Observations(values, np.inf, 0.0)
     smallest, largest = float(values.min()), float(values.max())
     if not 0 < smallest <= largest < np.inf:
-        _refuse_values(values)
+        refuse_values(values, name)
     return Observations(values, smallest, largest)
 
 
@@ -137,7 +140,8 @@ def _entry(name: str, index: tuple[Any, ...]) -> str:
     return f"{name}[{', '.join(map(str, index))}]" if index else name
 
 
-def _refuse_values(values: NDArray[Any]) -> NoReturn:
+def refuse_values(values: NDArray[Any], name: str) -> NoReturn:
+    """Name the first of `values` that is not positive and finite, with the way out."""
     count, first = 0, 0
     for start in range(0, values.size, BLOCK):
         with np.errstate(over="ignore"):
@@ -153,10 +157,10 @@ def _refuse_values(values: NDArray[Any]) -> NoReturn:
     elif value == 0:
         advice = "Y = X·U is never zero: remove the zeros, or replace them if they were rounded."
     elif value < 0:
-        advice = "Remove such values, or pass abs(y) if the sign belongs to the error."
+        advice = f"Remove such values, or pass abs({name}) if the sign belongs to the error."
     else:
         advice = "Remove or correct such values first."
     raise ValueError(
-        f"Observations must be positive and finite, but {_entry('y', index)} is {value!s} "
+        f"Observations must be positive and finite, but {_entry(name, index)} is {value!s} "
         f"({count} of {values.size} values are not). {advice}"
     )

@@ -9,6 +9,8 @@ import numpy as np
 
 from mellinsym.display import html_table
 from mellinsym.estimation.data.binning import Codes, Layout, Points, choose_layout, compress, encode
+from mellinsym.estimation.data.design import NEGLIGIBLE, checked_weights
+from mellinsym.estimation.data.empirical import powers_of
 from mellinsym.estimation.data.heaps import NO_TIES, Tally
 from mellinsym.estimation.data.observations import (
     BLOCK,
@@ -45,7 +47,8 @@ class SampleSummary:
     """A compressed sample, accepted wherever observations are.
 
     Make one with `SampleSummary.of` and merge two with ``+``. It serves every error law and
-    functional, and gives the estimates of the full sample to 1e-10 of the integrand's size.
+    functional, and gives the estimates of the full sample to 1e-10 of the integrand's size. It
+    can carry weights, but not groups or replicates, which need to know who was observed.
 
     Attributes
     ----------
@@ -73,15 +76,20 @@ class SampleSummary:
     reach: float
     _requested: float = 0.0
     _tally: Tally = NO_TIES
+    _extreme_weights: tuple[float, ...] = (1.0, 1.0)
 
     @classmethod
-    def of(cls, y: object, *, reach: float = DEFAULT_REACH) -> "SampleSummary":
+    def of(
+        cls, y: object, *, weights: object = None, reach: float = DEFAULT_REACH
+    ) -> "SampleSummary":
         """Summarise one chunk of data.
 
         Parameters
         ----------
         y : array_like
             A vector of positive observations, which may be empty or memory-mapped.
+        weights : array_like, optional
+            One for each observation, in the same unit in every chunk.
         reach : float
             Allows cut-offs up to reach/(2π) or more. The summary's size grows in proportion.
 
@@ -98,25 +106,38 @@ class SampleSummary:
         if not 1 <= requested <= _FINEST_REACH:
             raise ValueError(f"reach must be a number from 1 to {_FINEST_REACH:g}, not {reach!r}.")
         data = checked_observations(y, at_least=0)
+        kept = None
+        if weights is not None:
+            data, kept = _with_weight(data, weights)
         granted = _granted(requested, (data.smallest, data.largest)[: len(data.values)])
-        summary = summarise(data, granted, affordable=0)
-        return replace(summary, reach=granted, _requested=requested, _tally=Tally.of(data.values))
+        summary = summarise(data, granted, affordable=0, weights=kept)
+        tally = Tally.of(data.values, kept)
+        return replace(summary, reach=granted, _requested=requested, _tally=tally)
 
     def __add__(self, other: "SampleSummary") -> "SampleSummary":
         if not isinstance(other, SampleSummary):
             return NotImplemented
         if not (self.n and other.n):
             return self if self.n else other
-        smallest, *inner, largest = sorted(self.extremes + other.extremes)
+        if self.masses.ndim != other.masses.ndim:
+            raise ValueError("One summary has weights and the other has none. Give both weights.")
+        ends = [end for each in (self, other) for end in each.weighted_extremes]
+        values, weights = np.transpose(sorted(ends))
+        extremes = (float(values[0]), float(values[-1]))
         requested = min(self._requested, other._requested)
-        reach = min(self.reach, other.reach, _granted(requested, (smallest, largest)))
-        codes = np.concatenate([self.codes, other.codes, encode(np.array(inner), smallest)])
-        masses = np.concatenate([self.masses, other.masses, np.ones(len(inner))])
-        points = _thinned(codes, masses, reach)
-        tally = self._tally.merged(other._tally)
+        reach = min(self.reach, other.reach, _granted(requested, extremes))
+        codes = np.concatenate([self.codes, other.codes, encode(values[1:-1].copy(), extremes[0])])
+        inner = powers_of(weights[1:-1]) if self.masses.ndim == 2 else weights[1:-1]
+        masses = np.hstack([self.masses, other.masses, inner])
+        points, tally = _thinned(codes, masses, reach), self._tally.merged(other._tally)
         return SampleSummary(
-            self.n + other.n, (smallest, largest), *points, reach, requested, tally
+            self.n + other.n, extremes, *points, reach, requested, tally, (weights[0], weights[-1])
         )
+
+    @property
+    def weighted_extremes(self) -> list[tuple[float, float]]:
+        """Each of the `extremes`, with its weight."""
+        return list(zip(self.extremes, self._extreme_weights, strict=False))
 
     def __radd__(self, other: int) -> "SampleSummary":
         """Let the built-in ``sum`` start from 0."""
@@ -145,7 +166,9 @@ class SampleSummary:
         return html_table("Sample summary", rows)
 
 
-def summarise(data: Observations, reach: float, affordable: float) -> SampleSummary:
+def summarise(
+    data: Observations, reach: float, affordable: float, weights: Floats | None = None
+) -> SampleSummary:
     """Compress checked observations in one pass, unless they are few already.
 
     The pass is quicker the more points are `affordable`.
@@ -153,16 +176,37 @@ def summarise(data: Observations, reach: float, affordable: float) -> SampleSumm
     n = len(data.values)
     extremes = (data.smallest, data.largest)[:n]
     ends = encode(np.array(extremes), data.smallest)
-    if n <= 2:
-        return SampleSummary(n, extremes, ends[:0], np.empty(0), reach)
-    pieces = (Points(encode(block, data.smallest)) for block in blocks(data.values))
-    layout = choose_layout(reach, int(ends[0]), int(ends[1]), affordable)
-    if n <= layout.size / 2:
-        codes = np.sort(np.concatenate([piece.codes for piece in pieces]))[1:-1]
-        return SampleSummary(n, extremes, codes, np.ones(n - 2), reach)
-    without_extremes = chain(pieces, [Points(ends, -np.ones(2))])
-    points = compress(without_extremes, _limited(layout, reach))
-    return SampleSummary(n, extremes, *points, layout.reach)
+    layout = choose_layout(reach, int(ends[0]), int(ends[1]), affordable) if n > 2 else None
+    pieces = (encode(block, data.smallest) for block in blocks(data.values))
+    if layout is None or n <= layout.size / 2:
+        codes = np.concatenate([ends[:0], *pieces])
+        order = codes.argsort()
+        kept = np.ones(n) if weights is None else weights[order]
+        masses = kept[1:-1] if weights is None else powers_of(kept[1:-1])
+        own = (*kept[:1].tolist(), *kept[-1:].tolist())
+        return SampleSummary(n, extremes, codes[order[1:-1]], masses, reach, _extreme_weights=own)
+    if weights is None:
+        kept, points = np.ones(2), chain(map(Points, pieces), [Points(ends, -np.ones(2))])
+    else:
+        lowest, highest = data.values.argmin(), data.values.argmax()
+        kept = weights[[lowest, highest if highest != lowest else -1]]
+        weighted = map(Points, pieces, map(powers_of, blocks(weights)))
+        points = chain(weighted, [Points(ends, -powers_of(kept))])
+    compressed = compress(points, _limited(layout, reach), () if weights is None else (4,))
+    return SampleSummary(n, extremes, *compressed, layout.reach, _extreme_weights=tuple(kept))
+
+
+def _with_weight(data: Observations, weights: object) -> tuple[Observations, Floats]:
+    """The observations of positive weight, and their weights, which no chunk may rescale."""
+    given, least, most = checked_weights(weights, len(data.values))
+    if not least:
+        data, given = checked_observations(data.values[given > 0], at_least=0), given[given > 0]
+    if len(given) and not NEGLIGIBLE <= given.min() <= most <= 1 / NEGLIGIBLE:
+        raise ValueError(
+            f"In a summary, weights other than 0 must lie between {NEGLIGIBLE:g} and "
+            f"{1 / NEGLIGIBLE:g}. Rescale them, by the same factor in every chunk."
+        )
+    return data, given
 
 
 def _granted(requested: float, extremes: tuple[float, ...]) -> float:
@@ -177,12 +221,12 @@ def _thinned(codes: Codes, masses: Floats, reach: float) -> tuple[Codes, Floats]
     layout = choose_layout(reach, int(codes.min()), int(codes.max()), affordable=0)
     if len(codes) <= layout.size / 2:
         return codes, masses
-    return compress(_pieces(codes, masses), _limited(layout, reach))
+    return compress(_pieces(codes, masses), _limited(layout, reach), masses.shape[:-1])
 
 
 def _pieces(codes: Codes, masses: Floats) -> Iterator[Points]:
     for start in range(0, len(codes), BLOCK):
-        yield Points(codes[start : start + BLOCK], masses[start : start + BLOCK])
+        yield Points(codes[start : start + BLOCK], masses[..., start : start + BLOCK])
 
 
 def _limited(layout: Layout, reach: float) -> Layout:

@@ -41,8 +41,9 @@ def bridged(kernel: Kernel, sample: Sample, top: float, *, wide: bool = False) -
     if not len(_dips(kernel, top, stretch * _ROOM)):
         return kernel
     transform = sample.transform(1.0, sample.ready_cutoff)
-    first, second = (transform.weights(0) @ transform.offsets**power / sample.n for power in (1, 2))
-    width = _WIDTH / (2 * math.pi * math.sqrt(second - first**2) * sample.n**0.125)
+    shares = transform.weights(0) / transform.n
+    first, second = (shares @ transform.offsets**power for power in (1, 2))
+    width = _WIDTH / (2 * math.pi * math.sqrt(second - first**2) * sample.size**0.125)
     # A few widths serve all samples, which then share their quadrature.
     return _bridged(kernel, top, 2 ** (round(2 * math.log2(width)) / 2), stretch)
 

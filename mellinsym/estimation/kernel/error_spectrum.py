@@ -10,13 +10,15 @@ import sympy as sp
 
 from mellinsym.errors import AssumptionError
 from mellinsym.estimation.data.fourier import Complexes
+from mellinsym.estimation.data.influence import Influence, Part, Term, Units
 from mellinsym.estimation.data.observations import Floats
-from mellinsym.laws import Distribution, as_distribution
+from mellinsym.laws import Distribution, PointMass, as_distribution, as_error
 from mellinsym.numerics import require_numbers
 from mellinsym.theory import error_constant
 
 _LARGEST_DENOMINATOR = 10**9  # of a rational line that is recovered from its float
 _CLEAR_DROP = 1e-3  # of log |M|²: small enough for a parabola, and far above rounding
+_ROUNDING = 1e-11
 
 
 @runtime_checkable
@@ -34,6 +36,9 @@ class ErrorSpectrum(Protocol):
     >>> Uniform().log(2.0, np.zeros(1)).real.round(3)
     array([-0.693])
     """
+
+    assumption: str = ""
+    """What the spectrum rests on that data cannot check. Results repeat it."""
 
     @property
     def strip(self) -> tuple[Any, Any]:
@@ -83,6 +88,35 @@ class ErrorSpectrum(Protocol):
         array([-inf])
         """
         return np.full(len(ts), -np.inf)
+
+    def influence(self, c: float, ts: Floats, coefficients: Complexes) -> Influence:
+        """How the noise of an estimated M φ moves Re Σ_t coefficient·log M φ.
+
+        Parameters
+        ----------
+        c : float
+            The line.
+        ts : ndarray
+            A vector of frequencies t ≥ 0.
+        coefficients : ndarray
+            One row for each statistic, and one column for each frequency.
+
+        Returns
+        -------
+        Influence
+            By default the worst case, in which `log_noise` is fully correlated.
+
+        Examples
+        --------
+        >>> import mellinsym as ms
+        >>> known_law(ms.Uniform(0, 1)).influence(1.0, np.ones(3), np.ones((2, 3))).parts
+        []
+        """
+        if (log_noise := self.log_noise(c, ts)).max() == -np.inf:
+            return Influence([])
+        worst = np.abs(coefficients) @ np.exp(log_noise - self.log(c, ts).real)
+        one, first = np.ones(1), np.zeros(1, dtype=np.intp)
+        return Influence([Part.of([Term(Units(one, 0.0, one, squares=one), first, worst[None])])])
 
     def trusted(self, c: float) -> float:
         """The largest frequency at which `log` may be used. No cut-off passes it.
@@ -211,6 +245,11 @@ class KnownLaw(ErrorSpectrum):
         return self.law.transform.zeros(_rational(c), up_to)
 
     def peak(self, c: float) -> float:
+        if isinstance(self.law, PointMass):
+            raise AssumptionError(
+                "The Goldenshluger–Lepski penalty needs the density of an error, and there is "
+                "none. Use the default rule, or a number."
+            )
         return error_constant(self.law, _rational(c))
 
     def sample(self, size: Any, rng: np.random.Generator) -> Floats:
@@ -223,7 +262,7 @@ class KnownLaw(ErrorSpectrum):
 def as_spectrum(error: object) -> ErrorSpectrum:
     """`error` itself if it is a spectrum, or else that of its law."""
     if isinstance(error, Distribution) or not isinstance(error, ErrorSpectrum):
-        return known_law(error)
+        return known_law(as_error(error))
     return error
 
 
@@ -274,7 +313,8 @@ def log_scale(spectrum: ErrorSpectrum, c: float) -> LogScale:
     at_zero, angular = log(0), 1e-5
     location = float(np.angle(np.exp(log(angular) - at_zero))) / angular
     while (drop := 2 * (at_zero - log(angular)).real) < _CLEAR_DROP and angular < 1e12:
-        angular *= 4
+        # The drop grows like the square, so the steps that cannot reach it are skipped.
+        angular *= 4 ** max(int(math.log(_CLEAR_DROP / max(drop, _ROUNDING), 16)), 1)
     return LogScale(location, math.sqrt(max(drop, _CLEAR_DROP)) / angular)
 
 

@@ -19,6 +19,7 @@ from mellinsym.estimation.kernel.error_spectrum import (
     has_moments,
     log_scale,
 )
+from mellinsym.estimation.kernel.estimated import EstimatedSpectrum
 from mellinsym.functionals import DensityNorm, Functional, SurvivalNorm, as_functional
 from mellinsym.laws import Distribution
 from mellinsym.numerics import require_numbers
@@ -178,9 +179,9 @@ def kernel_for(error: object, functional: Functional) -> Kernel:
     """The kernel of a model. Equal laws share one kernel, and so its cached quadrature."""
     if not isinstance(error, Distribution):
         spectrum = as_spectrum(error)
-        if not isinstance(spectrum, KnownLaw):  # it may change, and need not be hashable
+        if not isinstance(spectrum, KnownLaw | EstimatedSpectrum):  # it may change
             return _kernel.__wrapped__(spectrum, as_functional(functional))
-        error = spectrum.law
+        error = spectrum.law if isinstance(spectrum, KnownLaw) else spectrum
     return _kernel(error, as_functional(functional))
 
 

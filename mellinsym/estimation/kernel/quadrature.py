@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.estimation.data.fourier import TAPS, grid_step, interpolation
@@ -48,6 +48,34 @@ class Panels(NamedTuple):
         """The logarithm of ∫ a^`power` over both signs of t, in each interval."""
         logs = log_integrals(power * self.log_kernel, np.exp(self.log_weights))
         return np.logaddexp.reduceat(logs, self.starts)
+
+    def cells(self, width: float) -> "Cells":
+        """A coarser rule, for variances: one node for all that lie within about `width`."""
+        nodes, interval = self.nodes.ravel(), np.repeat(self.interval, self.nodes.shape[1])
+        logs = (self.log_weights + self.log_kernel).ravel().clip(-1e300)
+        firsts = nodes[self.starts * self.nodes.shape[1]][interval]
+        is_new = np.diff([interval, (nodes - firsts) // width], prepend=-1).any(axis=0)
+        starts = np.flatnonzero(is_new)
+        peaks = np.maximum.reduceat(logs, starts)
+        shares = np.exp(logs - peaks[is_new.cumsum() - 1])
+        masses, moments = np.add.reduceat([shares, shares * nodes], starts, axis=1)
+        return Cells(moments / masses, peaks + np.log(masses), interval[starts])
+
+
+class Cells(NamedTuple):
+    """Short ranges of t, each in one interval: where their ∫ a is centred, and its logarithm."""
+
+    centres: Floats
+    log_masses: Floats
+    interval: NDArray[np.intp]
+
+    def up_to(self, indices: ArrayLike) -> tuple[Floats, Floats, Floats]:
+        """The centres, a row of masses up to each of some cut-offs, and the logs of their units."""
+        inside = self.interval <= np.array(indices)[:, None]
+        needed = inside.any(axis=0)
+        logs = np.where(inside, self.log_masses, -np.inf)[:, needed]
+        log_units = logs.max(axis=1).clip(-1e300)
+        return self.centres[needed], np.exp(logs - log_units[:, None]), log_units
 
 
 class GridRule(NamedTuple):

@@ -8,37 +8,47 @@ from mellinsym.estimation.checks.rounding import refuse_rounding, rounding_error
 from mellinsym.estimation.checks.tails import tail_stretch
 from mellinsym.estimation.cutoffs import CutoffRule, NoiseFloor
 from mellinsym.estimation.cutoffs.fixed import Fixed
-from mellinsym.estimation.data.observations import Floats, read_only
+from mellinsym.estimation.data.observations import read_only
 from mellinsym.estimation.data.summary import SampleSummary
-from mellinsym.estimation.kernel.kernel import Kernel, kernel_for, require_finite_variance
+from mellinsym.estimation.kernel.kernel import kernel_for, require_finite_variance
+from mellinsym.estimation.kernel.replicates import Replicates
+from mellinsym.estimation.observed import Observed
 from mellinsym.estimation.path import require_representable, single_cutoff
 from mellinsym.estimation.quadratic.result import Estimate
-from mellinsym.estimation.sample import Sample
+from mellinsym.estimation.quadratic.standard_error import log_standard_errors
 from mellinsym.functionals import Functional
 
 _ROUNDING_SHARE = 0.2  # of the estimate: up to here the first-order bias keeps intervals honest
 
 
 def estimate(
-    y: ArrayLike | SampleSummary,
+    y: ArrayLike | SampleSummary | Replicates,
     *,
-    error: object,
+    error: object = None,
     functional: Functional,
     cutoff: float | CutoffRule | None = None,
+    weights: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> Estimate:
     """Estimate a quadratic functional of X's density from Y = X·U, with a standard error.
 
     Parameters
     ----------
-    y : array_like or SampleSummary
+    y : array_like, SampleSummary or Replicates
         At least two positive observations.
-    error : law or ErrorSpectrum
-        The law of U, in any form that `as_distribution` accepts.
+    error : law, ErrorSample or 1
+        The law of U, in any form that `as_distribution` accepts; draws of U; or 1 for no noise.
+        Only `Replicates`, which estimate it, leave it out.
     functional : Functional
         The target, such as ``DensityNorm()``.
     cutoff : float or rule, optional
         A number, or a rule such as ``GoldenshlugerLepski()``. The default is `NoiseFloor`, which
         is not the paper's rule and rests on simulation.
+    weights : array_like, optional
+        Sampling weights, one for each observation or subject. Only their ratios matter: they are
+        not counts of repeated observations.
+    groups : array_like, optional
+        A label for each. Observations may depend on each other within a group, but not across.
 
     Returns
     -------
@@ -60,22 +70,22 @@ def estimate(
     >>> low < 0.3622 < high
     True
     """
-    kernel, rule = kernel_for(error, functional), _as_rule(cutoff)
+    rule, observed = _as_rule(cutoff), Observed.of(y, error, weights, groups)
+    sample, kernel = observed.sample, kernel_for(observed.spectrum, functional)
     require_finite_variance(kernel)
-    sample = Sample(y, searching=True)
     require_compatible(sample, kernel)
     stretch = tail_stretch(sample, kernel)
     selection = rule.select(sample, kernel)
-    rounding = rounding_errors(sample, selection.kernel or kernel, selection.cutoffs)
+    kernel = selection.kernel or kernel
+    rounding = rounding_errors(sample, kernel, selection.cutoffs)
     with np.errstate(over="ignore"):
-        errors = np.exp(selection.variance.log_standard_errors)
+        errors = np.exp(log_standard_errors(observed, kernel, selection))
         degenerate_errors = np.exp(selection.variance.log_degenerate / 2)
     chosen = selection.chosen
     value, standard_error = float(selection.path[chosen]), float(errors[chosen])
     require_representable(np.array([value, standard_error]), kernel, selection.cutoffs[[chosen]])
     if not rounding[chosen] <= max(standard_error, _ROUNDING_SHARE * abs(value)):
         refuse_rounding(sample, f"can move the estimate {value:.3g} by {rounding[chosen]:.2g}")
-    errors = np.hypot(errors, _errors_of_spectrum(kernel, selection.cutoffs, selection.path))
     errors = np.hypot(errors, rounding)
     read_only(selection.cutoffs, selection.path, errors, selection.contrast, selection.penalty)
     return Estimate(
@@ -87,6 +97,8 @@ def estimate(
         tail_stretch=stretch,
         degenerate_error=float(degenerate_errors[chosen]),
         n=sample.n,
+        degrees_of_freedom=sample.degrees_of_freedom,
+        assumption=kernel.spectrum.assumption,
         error=kernel.error,
         functional=functional,
         rule=rule,
@@ -104,11 +116,3 @@ def _as_rule(cutoff: object) -> CutoffRule:
     if isinstance(cutoff, CutoffRule) and not isinstance(cutoff, type):
         return cutoff
     return Fixed(single_cutoff(cutoff, "a rule such as NoiseFloor() (estimate_path takes several)"))
-
-
-def _errors_of_spectrum(kernel: Kernel, cutoffs: Floats, path: Floats) -> Floats | float:
-    """A bound on what the error spectrum's own noise adds: it is taken to be fully correlated."""
-    if (log_noise := kernel.spectrum.log_noise(kernel.c, cutoffs)).max() == -np.inf:
-        return 0.0
-    shares = np.exp(log_noise - kernel.log_gain(cutoffs) / 2)
-    return 2 * np.cumsum(shares * np.abs(np.diff(path, prepend=0)))

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 from mellinsym.display import Plottable, html_table
 from mellinsym.estimation.cutoffs import CutoffRule
-from mellinsym.estimation.data.observations import Floats, real_number
+from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.error_spectrum import ErrorSpectrum
 from mellinsym.estimation.quadratic.bias import worst_bias
+from mellinsym.estimation.reporting import about_error, critical_value, stated
 from mellinsym.functionals import Functional
 from mellinsym.laws import Distribution
 from mellinsym.transforms import Smoothness
@@ -39,7 +39,11 @@ class Estimate(Plottable):
     tail_stretch : float
         The factor on the upper arm of the intervals; 1 unless the weights Y^(c-1) are heavy-tailed.
     n : int
-        The sample size.
+        The number of observations, or of subjects, that have a weight above zero.
+    degrees_of_freedom : float
+        Of Student's t in the intervals: finite under groups or unequal weights.
+    assumption : str
+        What an estimated error rests on that the data cannot check, if anything.
     error, functional, rule
         The error law, the target, and the rule that chose k.
     cutoffs, path, standard_errors : ndarray
@@ -65,6 +69,8 @@ class Estimate(Plottable):
     penalty: Floats | None = None
     rounding_error: float = 0.0
     tail_stretch: float = 1.0
+    degrees_of_freedom: float = math.inf
+    assumption: str = ""
 
     def truncated_interval(self, level: float = 0.95) -> tuple[float, float]:
         """An interval for θ_k, the part of θ within the cut-off. It is not one for θ.
@@ -91,7 +97,7 @@ class Estimate(Plottable):
         >>> low < 0.2267 < high  # θ_k; θ is 0.3622
         True
         """
-        quantile = _normal_quantile(level)
+        quantile = critical_value(level, self.degrees_of_freedom)
         shift = _VARIANCE_SLOPE * self.degenerate_error * quantile**2 / 2
         centre, margin = self.raw_value + shift, math.hypot(quantile * self.standard_error, shift)
         high = self.raw_value + self.tail_stretch * (shift + margin)
@@ -132,7 +138,8 @@ class Estimate(Plottable):
         >>> low < 0.3622 < high < result.confidence_interval()[1]
         True
         """
-        low = max(self.raw_value - _normal_quantile(level) * self.standard_error, 0.0)
+        quantile = critical_value(level, self.degrees_of_freedom)
+        low = max(self.raw_value - quantile * self.standard_error, 0.0)
         if isinstance(within, tuple) and len(within) == 2 and radius is None:
             within, radius = within
         if within is None and radius is None:
@@ -144,7 +151,7 @@ class Estimate(Plottable):
         heavy = f", tail_stretch={self.tail_stretch:.3g}" if self.tail_stretch > 1 else ""
         return (
             f"Estimate(value={self.value:.6g}, standard_error={self.standard_error:.3g}, "
-            f"cutoff={self.cutoff:.6g}, n={self.n}{heavy})"
+            f"cutoff={self.cutoff:.6g}, n={self.n}{heavy}{stated(self.assumption)})"
         )
 
     def _repr_html_(self) -> str:
@@ -156,12 +163,6 @@ class Estimate(Plottable):
             ("cut-off", self.cutoff),
             ("rule", type(self.rule).__name__),
             ("observations", self.n),
-            ("error law", repr(self.error)),
+            *about_error(self.error, self.assumption),
         ]
         return html_table(f"Estimate of {self.functional!r}", rows)
-
-
-def _normal_quantile(level: float) -> float:
-    if not 0 < real_number(level) < 1:
-        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
-    return -NormalDist().inv_cdf((1 - float(level)) / 2)

@@ -1,0 +1,220 @@
+"""Repeated measurements of each subject, and the error spectrum that their ratios give.
+
+If log U is symmetric about 0, the ratio of two replicates has the transform Ψ(z) = M φ(z)². The
+geometric mean of r replicates is X times an error with the transform Ψ(1 + (z - 1)/r)^(r/2). Over
+all subjects, the error of the geometric means is the mixture of those.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mellinsym.display import html_table
+from mellinsym.estimation.data.design import Design
+from mellinsym.estimation.data.fourier import Complexes
+from mellinsym.estimation.data.influence import Knots, Term, Units
+from mellinsym.estimation.data.observations import (
+    Floats,
+    Indices,
+    read_only,
+    real_array,
+    refuse_values,
+)
+from mellinsym.estimation.kernel.estimated import EstimatedSpectrum, SampleMeans
+from mellinsym.estimation.sample import Sample
+
+MAX_PAIRS = 50_000_000
+"""The limit on pairs of replicates, each of which takes about 50 bytes."""
+
+_SUNK, _RISEN = 2.0, 4.0  # standard errors of Ψ: between two such lobes M φ may change its sign
+_ROUNDING = 1e-24  # the square of what Ψ is computed to
+
+
+class Replicates:
+    """Repeated measurements Y = X·U of each subject's X, with an error that is not known.
+
+    Pass it in place of ``y``, and leave ``error`` out. The estimators work on the subjects'
+    geometric means, and estimate their error from the ratios of all pairs of replicates.
+
+    **log U must be symmetric about 0**, with one law for all subjects and independent draws. The
+    data cannot check the symmetry, or the scale: a factor common to all U is taken as part of X.
+
+    Parameters
+    ----------
+    table : array_like or DataFrame
+        One row a subject, with NaN for a missing replicate; or rows of unequal length. A subject
+        that was measured once still counts, though it says nothing about the error.
+
+    Attributes
+    ----------
+    counts, geometric_means : ndarray
+        Of each subject's replicates.
+
+    Examples
+    --------
+    >>> import mellinsym as ms
+    >>> x = ms.Gamma(4, 1).sample(2000, rng=0)
+    >>> table = x[:, None] * ms.LogNormal(0, 0.3).sample((2000, 2), rng=1)
+    >>> result = ms.estimate(ms.Replicates(table), functional=ms.DensityNorm())
+    >>> low, high = result.truncated_interval()
+    >>> low < 5 / 32 < high, result.assumption
+    (True, 'log U is symmetric about 0')
+    """
+
+    def __init__(self, table: ArrayLike) -> None:
+        values = _checked_table(table)
+        present = ~np.isnan(values)
+        self.counts: Indices = present @ np.ones(values.shape[1], dtype=np.intp)
+        if not self.counts.all():
+            raise ValueError(
+                f"Row {self.counts.argmin()} of the table has no measurement "
+                f"({(self.counts == 0).sum()} of {len(values)} have none). Remove such rows."
+            )
+        if (pairs := int(self.counts @ (self.counts - 1)) // 2) > MAX_PAIRS:
+            raise ValueError(
+                f"The table has {pairs:,} pairs of replicates, past the limit of {MAX_PAIRS:,}. "
+                "Each row must be one subject: is the table transposed?"
+            )
+        kept = values[present]
+        if not 0 < kept.min() <= kept.max() < math.inf:
+            refuse_values(np.where(present, values, 1), "table")
+        self._logs = np.log(kept)
+        self._starts = np.cumsum(self.counts) - self.counts
+        self.geometric_means = np.exp(np.add.reduceat(self._logs, self._starts) / self.counts)
+        read_only(self.counts, self.geometric_means)
+
+    def __repr__(self) -> str:
+        return f"Replicates(subjects={len(self.counts)}, measurements={len(self._logs)})"
+
+    def _repr_html_(self) -> str:
+        rows = [("subjects", len(self.counts)), ("measurements", len(self._logs))]
+        return html_table("Replicates", [*rows, ("assumption", ReplicatedError.assumption)])
+
+
+def _checked_table(table: object) -> Floats:
+    if hasattr(table, "columns"):  # pandas has missing values of its own
+        table = np.where(table.isna(), np.nan, table.astype(object))  # type: ignore[attr-defined]
+    elif isinstance(table, np.ma.MaskedArray):
+        table = np.where(np.ma.getmaskarray(table), np.nan, real_array(table.data, "table"))
+    elif isinstance(table, list | tuple) and table and all(np.ndim(row) == 1 for row in table):
+        width = max(map(len, table))
+        table = [[*row, *[math.nan] * (width - len(row))] for row in table]
+    values = np.asarray(real_array(table, "table"), dtype=np.float64)
+    if values.ndim != 2 or min(values.shape) < 2:
+        raise ValueError(
+            "Replicates takes a table with one row a subject and two columns or more, not the "
+            f"shape {values.shape}. For one measurement each, pass y itself with error=."
+        )
+    return values
+
+
+class Subjects(NamedTuple):
+    """What each subject says of the error: the `pairs`' log ratios, and the `counts` of replicates.
+
+    `floor` is the variance of a mean over the pairs, over that of one pair.
+    """
+
+    pairs: Units
+    counts: Units
+    floor: float
+
+    @classmethod
+    def of(cls, replicates: Replicates, design: Design) -> "Subjects":
+        """In the order of the `design`, and with its weights and groups."""
+        order = slice(None) if design.order is None else design.order
+        counts, starts = replicates.counts[order], replicates._starts[order]
+        weights = np.ones(len(counts)) if design.weights is None else design.weights
+        if np.count_nonzero(counts > 1) < 2:
+            raise ValueError(
+                "Fewer than two subjects have two replicates, so the error cannot be estimated. "
+                "Pass one column with error=."
+            )
+        each = counts * (counts - 1) // 2
+        bounds = np.concatenate([[0], np.cumsum(each)])
+        gaps = np.empty(bounds[-1])
+        for count in np.flatnonzero(np.bincount(counts)[2:]) + 2:
+            alike = np.flatnonzero(counts == count)
+            first, second = (starts[alike, None] + side for side in np.triu_indices(count, 1))
+            places = bounds[alike, None] + np.arange(first.shape[1])
+            gaps[places] = np.abs(replicates._logs[first] - replicates._logs[second])
+        shares = weights * (counts - 1)  # a subject's degrees of freedom
+        shares /= shares.sum()
+        floor = float(shares @ (shares / np.maximum(counts // 2, 1)))
+        bounds = bounds if design.bounds is None else bounds[design.bounds]
+        pairs = Units(gaps, 0.0, np.repeat(shares / np.maximum(each, 1), each), bounds)
+        return cls(pairs, Units(counts, 0.0, weights / weights.sum(), design.bounds), floor)
+
+
+class ReplicatedError(EstimatedSpectrum):
+    """The error of the geometric means. It keeps only a summary of the `subjects`."""
+
+    assumption = "log U is symmetric about 0"
+
+    def __init__(self, subjects: Subjects) -> None:
+        pairs, counts, self._floor = subjects
+        super().__init__(SampleMeans(Sample(np.exp(pairs.offsets), weights=pairs.shares)))
+        shares = np.bincount(counts.offsets, counts.shares)
+        self._mixture = {r: float(shares[r]) for r in np.flatnonzero(shares).tolist()}
+
+    def _ratio(self, count: int, c: float, ts: Floats) -> tuple[Complexes, Floats]:
+        """Ψ(1 + (z - 1)/`count`), in which a ratio counts both ways up, and its standard error."""
+        tilts, sides, square = {(c - 1) / count, (1 - c) / count}, {}, 0.0
+        for tilt in tilts:
+            means, squares, unit = self._means(1 + tilt, ts / count)
+            sides[tilt] = means * math.exp(unit)
+            square += squares * math.exp(2 * unit) / len(tilts)
+        values = (sides[(c - 1) / count] + sides[(1 - c) / count].conj()) / 2
+        variances = self._floor * np.maximum(square - np.abs(values) ** 2, _ROUNDING)
+        return values, np.sqrt(variances)
+
+    def _power(self, count: int, values: Complexes, errors: Floats) -> Complexes:
+        """Ψ^(`count`/2). A root is smoothed where Ψ is lost in its noise, and may be negative."""
+        if count % 2 == 0:
+            return values ** (count // 2)
+        lost = errors**2 * np.exp(-(np.abs(values / errors) ** 2) / 2)
+        return values ** (count // 2 + 1) / (values**2 + lost) ** 0.25
+
+    def estimate(self, c: float, ts: Floats) -> tuple[Complexes, Floats]:
+        total, noise = np.zeros(len(ts), dtype=np.complex128), np.zeros(len(ts))
+        for count, share in self._mixture.items():
+            values, errors = self._ratio(count, c, ts)
+            total += share * self._power(count, values, errors)
+            noise += share * ((abs(values) + errors) ** (count / 2) - abs(values) ** (count / 2))
+        with np.errstate(divide="ignore"):
+            return np.log(total), np.log(noise)
+
+    def _clear(self, c: float, ts: Floats) -> np.ndarray:
+        clear = super()._clear(c, ts)
+        for count in (count for count in self._mixture if count % 2):
+            values, errors = self._ratio(count, c, ts[1:])
+            sunk = np.logical_or.accumulate(values.real < _SUNK * errors)
+            clear &= ~(sunk & (abs(values) > _RISEN * errors))
+        return clear
+
+    def terms(
+        self, subjects: Subjects, c: float, ts: Floats, coefficients: Complexes
+    ) -> list[Term]:
+        """Each subject's influence on Re Σ coefficient·log M φ, through its pairs and its count."""
+        coefficients = coefficients * np.exp(-self.log(c, ts))
+        knots = Knots.across(subjects.pairs, float(ts.max()) / min(self._mixture))
+        by_pair = np.zeros((len(knots.logs), len(coefficients)))
+        by_count = np.zeros((max(self._mixture) + 1, len(coefficients)))
+        for count, share in self._mixture.items():
+            values, errors = self._ratio(count, c, ts)
+            by_count[count] = (coefficients @ self._power(count, values, errors)).real
+            # Unlike a derivative, the slope across one standard error stays finite for a root.
+            above, below = (self._power(count, values + step, errors) for step in (errors, -errors))
+            slopes = coefficients * (share * (above - below) / (4 * errors))
+            tilt = (c - 1) / count
+            by_pair += knots.waves(1 + tilt, ts / count, slopes)
+            by_pair += knots.waves(1 - tilt, ts / count, slopes.conj())
+        terms = [knots.centred(by_pair)]
+        if len(self._mixture) > 1:
+            counts = subjects.counts
+            terms.append(Knots(counts, np.empty(0), 1.0, counts.offsets).centred(by_count))
+        return terms
+
+    def __repr__(self) -> str:
+        return "the error estimated from the replicates"
