@@ -1,11 +1,7 @@
 """Estimators that run on data."""
 
-from mellinsym.estimation.curves.estimators import (
-    Curve,
-    SurvivalCurve,
-    estimate_density,
-    estimate_survival,
-)
+from mellinsym.estimation.curves.estimators import estimate_density, estimate_survival
+from mellinsym.estimation.curves.result import Curve, SurvivalCurve
 from mellinsym.estimation.cutoffs.goldenshluger_lepski import GoldenshlugerLepski
 from mellinsym.estimation.cutoffs.noise_floor import NoiseFloor
 from mellinsym.estimation.cutoffs.rule import CutoffRule, Selection

@@ -14,6 +14,8 @@ from mellinsym.plotting.colours import GREY
 from mellinsym.plotting.labels import count
 
 _BAND = 1.96
+_BAND_ROOM = 1.6  # times the density's peak: its band is unbounded near zero
+_VAGUE = 0.5  # a band this wide, beside the density's peak, leaves its shape open
 _WIDE = 300  # the 95% over the 5% quantile, beyond which a linear axis shows only a spike
 
 
@@ -51,6 +53,8 @@ def _curve(
     ax: Axes,
     truth: Callable[[Any], Any] | None = None,
     raw: bool = False,
+    band: str | bool | None = "pointwise",
+    level: float = 0.95,
     **options: Any,
 ) -> None:
     decades = _logarithmic_grid(curve)
@@ -59,6 +63,8 @@ def _curve(
     style = line_style(options, ("estimate, ", k, " = ", curve.cutoff), linewidth=1.8)
     colour = ax.plot(points, values, **style)[0].get_color()
     top = values.max()
+    if band:
+        top = max(top, min(_band(curve, ax, points, band, level, colour), _BAND_ROOM * top))
     if truth is not None:
         ax.plot(points, true := truth(points), "--", color=GREY, linewidth=1, label="truth")
         top = max(top, min(np.max(true), 2 * top))
@@ -73,6 +79,23 @@ def _curve(
         ax.set(yscale="log", ylim=(np.quantile(values[values > 0], 0.05) / 2, 2 * top))
     title(ax, n, " = ", count(curve.n))
     legend(ax, headroom=not survival)
+
+
+def _band(curve: Curve, ax: Axes, points: Array, kind: object, level: float, colour: Any) -> float:
+    """Shade the band, veil the part next to zero that it leaves open, and return its height."""
+    kind = "pointwise" if kind is True else kind
+    if kind not in ("pointwise", "simultaneous"):
+        raise ValueError(f"band must be 'pointwise', 'simultaneous' or False, not {kind!r}.")
+    low, high = curve.band(points, level, simultaneous=kind == "simultaneous")
+    label = f"{100 * level:g}% {kind} band\nfor the smoothed curve"
+    ax.fill_between(points, low, high, color=colour, alpha=0.2, linewidth=0, label=label)
+    vague = np.logical_and.accumulate(high - low > _VAGUE * curve(points).max())
+    if vague[0] and not isinstance(curve, SurvivalCurve):
+        veil = {"facecolor": (1, 1, 1, 0.6), "edgecolor": (0, 0, 0, 0.25), "hatch": "/////"}
+        ax.axvspan(
+            points[0], points[vague][-1], **veil, linewidth=0, zorder=3, label="not resolved"
+        )
+    return float(high.max())
 
 
 def _logarithmic_grid(curve: Curve) -> Array | None:

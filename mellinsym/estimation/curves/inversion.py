@@ -1,6 +1,7 @@
 """The inverse Mellin transform of the sample's spectrum over the error's, cut off at k."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from mellinsym.errors import AccuracyError
 from mellinsym.estimation.data.empirical import MAX_OSCILLATIONS, EmpiricalTransform, padded_span
 from mellinsym.estimation.data.fourier import Complexes, fourier_sums
-from mellinsym.estimation.data.observations import Floats
+from mellinsym.estimation.data.observations import Floats, Indices
 from mellinsym.estimation.extent import find_extent, signal_to_noise
 from mellinsym.estimation.kernel.bridges import bridged
 from mellinsym.estimation.kernel.kernel import Kernel, as_far_as_known, error_scale
@@ -20,15 +21,21 @@ _STEPS = 256  # cut-offs that are tried
 _PRICE = 1.5  # of a frequency, in noise floors; set by simulation
 _NODES_AT_ONCE, _TERMS_AT_ONCE = 1 << 14, 1 << 18  # bound the memory
 _KNOTS_PER_PERIOD, _FEWEST_KNOTS = 32, 4096  # straight lines then miss a ripple by 0.5% of it
+_LAST = 0.1  # of the frequencies, which show how strong the spectrum is at the cut-off
 _LOG_LARGEST = 600.0  # sums of such terms stay within float64
 
 
-class _Waves(NamedTuple):
-    """The integral as exp(`log_unit`)·Re Σ amplitude·exp(-2πi·frequency·(log x - middle))."""
+class Waves(NamedTuple):
+    """The integral as exp(`log_unit`)·Re Σ weight·mean·exp(-2πi·frequency·(log x - middle))."""
 
     frequencies: Floats
-    amplitudes: Complexes
+    weights: Complexes
+    means: Complexes
     log_unit: float
+
+    def at(self, offsets: Floats) -> Complexes:
+        """The exponentials, with a row for each log x - middle."""
+        return np.exp(-2j * math.pi * np.outer(offsets, self.frequencies))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,19 +75,22 @@ class Inversion:
 
     def __call__(self, logs: Floats) -> Floats:
         """The survival function, or x times the density, at a vector of finite log x."""
-        offsets = logs - self.middle
-        octaves = np.ceil(np.log2(np.maximum(np.abs(offsets) / self.radius, 1)))
         values = np.empty(len(logs))
+        for part, waves in self.in_batches(logs):
+            sums = waves.at(logs[part] - self.middle) @ (waves.weights * waves.means)
+            values[part] = self._finished(logs[part], sums.real, waves)
+        return values
+
+    def in_batches(self, logs: Floats, most: int = 1 << 30) -> Iterator[tuple[Indices, Waves]]:
+        """Some places in `logs` of x at a time, in order, with a quadrature that serves them."""
+        octaves = np.ceil(np.log2(np.maximum(np.abs(logs - self.middle) / self.radius, 1)))
         # A far point needs a finer quadrature, which must not change the value at a near one.
         for octave in np.unique(octaves)[::-1]:
             waves = self._waves(self.radius * 2**octave)
             members = np.flatnonzero(octaves == octave)
-            together = max(_TERMS_AT_ONCE // len(waves.frequencies), 1)
+            together = min(max(_TERMS_AT_ONCE // len(waves.frequencies), 1), most)
             for start in range(0, len(members), together):
-                part = members[start : start + together]
-                phases = np.exp(-2j * math.pi * np.outer(offsets[part], waves.frequencies))
-                values[part] = self._finished(logs[part], (phases @ waves.amplitudes).real, waves)
-        return values
+                yield members[start : start + together], waves
 
     def table(self) -> tuple[Floats, Floats]:
         """Equal steps of log x across the range, fine enough for straight lines, and the values."""
@@ -88,14 +98,21 @@ class Inversion:
         count = 2 ** math.ceil(math.log2(max(_KNOTS_PER_PERIOD * periods, _FEWEST_KNOTS)))
         logs = self.middle + np.linspace(-self.radius, self.radius, count)
         waves = self._waves(self.radius)
-        amplitudes = waves.amplitudes * np.exp(2j * math.pi * self.radius * waves.frequencies)
-        real, imaginary = (
-            fourier_sums(-waves.frequencies, part, 2 * self.radius / (count - 1), count)
-            for part in (amplitudes.real, amplitudes.imag)
-        )
-        return logs, self._finished(logs, real.real - imaginary.imag, waves)
+        amplitudes = waves.weights * waves.means * waves.at(np.array([-self.radius]))[0]
+        sums = fourier_sums(-waves.frequencies, amplitudes, 2 * self.radius / (count - 1), count)
+        return logs, self._finished(logs, sums.real, waves)
 
-    def _waves(self, radius: float) -> _Waves:
+    def ripple(self, logs: Floats) -> Floats:
+        """About how far the frequencies beyond the cut-off would move the curve.
+
+        They are taken to go on as strong as the last ones kept, for a third of k.
+        """
+        waves = self._waves(self.radius)
+        last = waves.frequencies > (1 - _LAST) * self.cutoff
+        amplitude = np.abs(waves.weights * waves.means) @ last / (3 * _LAST)
+        return self.scaled(logs, amplitude, waves)
+
+    def _waves(self, radius: float) -> Waves:
         """The quadrature for log x within `radius` of the middle."""
         c, span = self.kernel.c, radius + self.radius
         if span * self.cutoff > 2 * MAX_OSCILLATIONS:
@@ -116,12 +133,15 @@ class Inversion:
         peak = float(logs.real.max())
         parts = np.array_split(ts, math.ceil(len(ts) / _NODES_AT_ONCE))
         spectrum = np.concatenate([self.transform.at(part) for part in parts])
-        return _Waves(ts, spectrum * np.exp(logs - peak), peak + self.transform.log_heaviest)
+        return Waves(ts, np.exp(logs - peak), spectrum, peak + self.transform.log_heaviest)
 
-    def _finished(self, logs: Floats, sums: Floats, waves: _Waves) -> Floats:
-        c = self.kernel.c
+    def scaled(self, logs: Floats, sums: Floats, waves: Waves) -> Floats:
+        """`sums` of `waves`, in the unit of the curve."""
         with np.errstate(over="ignore", invalid="ignore"):
-            values = sums * np.exp(waves.log_unit + (1 - c) * logs)
+            return sums * np.exp(waves.log_unit + (1 - self.kernel.c) * logs)
+
+    def _finished(self, logs: Floats, sums: Floats, waves: Waves) -> Floats:
+        c, values = self.kernel.c, self.scaled(logs, sums, waves)
         if not np.isfinite(values).all():
             raise AccuracyError(
                 f"The inversion with c = {c:g} and the cut-off {self.cutoff:g} overflows float64 "
