@@ -10,7 +10,7 @@ from mellinsym.functionals.norms import (
     SurvivalNorm,
 )
 from mellinsym.functionals.plancherel.check import PlancherelCheck, check_plancherel
-from mellinsym.functionals.plancherel.frequency import integrand_decay, spectral_tail
+from mellinsym.functionals.plancherel.frequency import integrand_decay, spectral_tail, weight_in_z
 from mellinsym.functionals.plancherel.identity import closed_value, computed_value
 from mellinsym.functionals.plancherel.proof.equality import neat
 from mellinsym.functionals.plancherel.proof.normal_form import normal_form
@@ -36,4 +36,5 @@ __all__ = [
     "normal_form",
     "spectral_tail",
     "turned_tail",
+    "weight_in_z",
 ]

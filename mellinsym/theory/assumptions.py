@@ -96,7 +96,7 @@ def require(
             raise AssumptionError(f"{cause} {item.reason}. {advice}".rstrip())
     conditions = [item.condition for item in items if item.condition is not None]
     try:
-        return essential(*_given(setting), *conditions)
+        return essential(*setting.conditions, *conditions)
     except AssumptionError as conflict:
         raise AssumptionError(f"{consequence}, whatever the parameters. {conflict}") from None
 
@@ -107,18 +107,13 @@ def essential(*conditions: sp.Basic) -> tuple[sp.Basic, ...]:
     return scope.outside(scope.region.beyond(Region()))
 
 
-def _given(setting: Setting) -> tuple[sp.Basic, ...]:
-    return (*setting.signal.transform.conditions, *setting.error.transform.conditions)
-
-
 @cached
 def _examined(setting: Setting, name: str, smoothness: Smoothness | None) -> Assumption:
     statement, examine = ITEMS[name]
     if setting.is_noiseless and name in (SQUARE_INTEGRABLE_ERROR, BOUNDED_ERROR):
         statement = f"{statement.replace('φ', 'f')} (without noise, f stands for φ)"
-    scope = Scope(
-        setting.signal, setting.error, setting.functional, smoothness, given=_given(setting)
-    )
+    parts = setting.signal, setting.error, setting.functional, smoothness
+    scope = Scope(*parts, given=setting.conditions)
     try:
         holds, reason, lines = examine(setting, scope, smoothness)
     except (AssumptionError, AccuracyError) as obstacle:

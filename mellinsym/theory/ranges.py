@@ -3,10 +3,7 @@
 from decimal import Context, Decimal
 from typing import NamedTuple
 
-import flint
 import sympy as sp
-
-from mellinsym.numerics import compile_balls
 
 
 class Range(NamedTuple):
@@ -35,10 +32,3 @@ def rounded(value: object, digits: int) -> sp.Rational:
     return sp.Rational(
         *Decimal(str(sp.N(value, digits + 5))).normalize(Context(digits)).as_integer_ratio()
     )
-
-
-def as_ball(number: sp.Expr) -> flint.arb:
-    """An exact real number at FLINT's present precision."""
-    if number.is_Rational:
-        return flint.arb(number.p) / number.q
-    return compile_balls(number, sp.Dummy())(flint.acb(0)).real

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import flint
 import sympy as sp
 
-from mellinsym.numerics import compile_balls, exclusive
+from mellinsym.numerics import as_ball, compile_balls, exclusive
 from mellinsym.symbolic import attempt, derived_property, number_sign, opened
-from mellinsym.theory.ranges import Range, as_ball
+from mellinsym.theory.ranges import Range
 
 Ranges = Mapping[sp.Symbol, Range]
 

@@ -16,6 +16,7 @@ from scipy.special import erfc
 
 from mellinsym.abc import t, z
 from mellinsym.errors import AccuracyError, AssumptionError
+from mellinsym.functionals import weight_in_z
 from mellinsym.numerics import (
     Array,
     SelfEvaluating,
@@ -26,7 +27,8 @@ from mellinsym.numerics import (
 )
 from mellinsym.symbolic import attempt, cached, factored
 from mellinsym.theory.asymptotics.spectra import Spectra
-from mellinsym.transforms import half_width, line_integral, modulus_squared, tolerant
+from mellinsym.theory.quantities.integrands import finest_scale, log_of
+from mellinsym.transforms import line_integral, modulus_squared
 
 TOLERANCE = 1e-11
 _CLOSED_FORM_SECONDS = 1.0
@@ -60,7 +62,7 @@ def over_line(
     if factor.is_rational_function(t) and factor.xreplace({t: -t}) == factor:
         mirrored = transform.xreplace({z: 2 * line - z}) if squared else 1
         if (
-            closed := _closed(spectra, transform * mirrored * in_z(factor, line), line)
+            closed := _closed(spectra, transform * mirrored * weight_in_z(factor, line), line)
         ) is not None:
             return closed
     if sp.Tuple(transform, line, factor).free_symbols - {z, t}:
@@ -75,7 +77,7 @@ def over_line(
 
 @cached
 def _numerically(transform: sp.Expr, line: float, factor: sp.Expr, squared: bool) -> sp.Expr:
-    log, weight = compile_log(tolerant(transform), z), _log_of_factor(factor)
+    log, weight = log_of(transform), _log_of_factor(factor)
 
     def logs(at: Array) -> Array:
         values = log(line + 2j * np.pi * at)
@@ -100,18 +102,6 @@ def _log_of_factor(factor: sp.Expr) -> Callable[[Array], Array]:
     return lambda at: np.log(
         float(constant) + 0j + sum(size * np.cos(speed * at) for size, speed in series)
     )
-
-
-def in_z(weight: sp.Expr, c: sp.Expr) -> sp.Expr:
-    """An even function of t as one of z = c + 2πit."""
-    return (
-        sp.factor(weight.xreplace({t: (z - c) / (2 * sp.pi * sp.I)})) if weight.has(t) else weight
-    )
-
-
-def finest_scale(transforms: list[sp.Expr], c: sp.Expr) -> float:
-    """The shortest of the scales in t on which the transforms change."""
-    return min(half_width(compile_log(tolerant(expr), z), float(c)) for expr in transforms)
 
 
 def window(shares: Array) -> Array:

@@ -17,14 +17,12 @@ from mellinsym.symbolic import cached
 from mellinsym.theory.asymptotics.constants import (
     TOLERANCE,
     Approximation,
-    finest_scale,
     settled,
     window,
     without_window,
 )
 from mellinsym.theory.asymptotics.spectra import Spectra
-from mellinsym.theory.quantities.integrands import variance_integral
-from mellinsym.transforms import tolerant
+from mellinsym.theory.quantities.integrands import finest_scale, log_of, variance_integral
 
 _FIRST_POINTS, _MAX_POINTS = 2**7, 2**18
 _STEPS_PER_SCALE = 4
@@ -80,7 +78,7 @@ def _value(order: int, signal: sp.Expr, error: sp.Expr, weight: sp.Expr, c: sp.E
 
 def _on_grids(transform: sp.Expr) -> OnGrid:
     """The transform's logarithm at line + 2πi·step·j for j < count. A longer grid reuses values."""
-    log = compile_log(tolerant(transform), z)
+    log = log_of(transform)
 
     @cache
     def on_grid(line: float, step: float, count: int) -> Array:

@@ -150,8 +150,7 @@ def asymptotics(setting: Setting) -> Asymptotics:
 def _scope(setting: Setting) -> Scope:
     laws = setting.signal, setting.error
     parts = [Law(Source.of(law.transform), law.transform.strip, str(law)) for law in laws]
-    given = [condition for law in laws for condition in law.transform.conditions]
-    given += [law.transform.strip.condition(setting.c) for law in laws]
+    given = [*setting.conditions, *(law.transform.strip.condition(setting.c) for law in laws)]
     return Scope(*parts, setting.functional.weight_squared, setting.c, given=given)
 
 

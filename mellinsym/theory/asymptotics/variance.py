@@ -5,8 +5,8 @@ import sympy as sp
 from mellinsym.abc import k, t, x, z
 from mellinsym.display import Cell, Math
 from mellinsym.errors import AssumptionError
+from mellinsym.functionals import weight_in_z
 from mellinsym.symbolic import joined, monomial, raised
-from mellinsym.theory.asymptotics.constants import in_z
 from mellinsym.theory.asymptotics.double_integrals import variance_limit
 from mellinsym.theory.asymptotics.linear_part import H_K, linear_part
 from mellinsym.theory.asymptotics.spectra import NO_MOMENT, Spectra, Trend, neat
@@ -70,7 +70,9 @@ def influence(spectra: Spectra) -> sp.Expr:
     if not weight.is_rational_function(t):
         return integral
     # The quotient's strip ends at zeros of M φ, so only the line itself is known to lie in it.
-    pieces = invert(tidied(quotient * in_z(weight, c)), Strip(c, c), on.region.conditions).pieces
+    pieces = invert(
+        tidied(quotient * weight_in_z(weight, c)), Strip(c, c), on.region.conditions
+    ).pieces
     if pieces is None:
         return integral
     value = joined(tuple(p._replace(expr=_times_power(p.expr, 2 * c - 1)) for p in pieces))

@@ -14,7 +14,7 @@ from mellinsym.symbolic import derived_property, exact
 from mellinsym.theory import formulas
 from mellinsym.theory.arguments import as_cutoff, as_size, in_our_variables
 from mellinsym.theory.ranges import Range
-from mellinsym.theory.risk.symbols import ALL_QUANTITIES
+from mellinsym.theory.risk.evaluation import QUANTITIES, symbols_behind
 
 Balls = Mapping[sp.Symbol, Any]
 """A ``flint.arb`` for each symbol. It may be infinite."""
@@ -81,13 +81,12 @@ class Claim:
     @derived_property
     def quantities(self) -> list[sp.Symbol]:
         """The symbols that the model has to fill in."""
-        return [symbol for symbol in ALL_QUANTITIES if sp.Tuple(*self._sides).has(symbol)]
+        return [symbol for symbol in QUANTITIES if sp.Tuple(*self._sides).has(symbol)]
 
     @derived_property
     def ranges(self) -> dict[sp.Symbol, Range]:
         """The ranges of those of k and n that the claim depends on."""
-        used = sp.Tuple(*self._sides).free_symbols
-        used |= {abc.k for symbol in self.quantities if ALL_QUANTITIES[symbol].needs_cutoff}
+        used = symbols_behind(sp.Tuple(*self._sides))
         return {s: span for s, span in ((abc.k, self.cutoffs), (abc.n, self.sizes)) if s in used}
 
     @property
@@ -167,7 +166,7 @@ def as_claim(relation: object, k: object, n: object) -> Claim:
         in_our_variables(exact(side, "Each side of the claim")).xreplace(formulas.DEFINITIONS)
         for side in (relation.lts, relation.gts)
     )
-    if unknown := sp.Tuple(smaller, larger).free_symbols - {abc.k, abc.n, *ALL_QUANTITIES}:
+    if unknown := sp.Tuple(smaller, larger).free_symbols - {abc.k, abc.n, *QUANTITIES}:
         raise ValueError(
             f"The claim holds {', '.join(sorted(map(str, unknown)))}, which the model cannot fill "
             "in. Substitute numbers, and take the quantities from mellinsym.theory.formulas."

@@ -7,6 +7,7 @@ import flint
 import sympy as sp
 
 from mellinsym.abc import k, n
+from mellinsym.numerics import as_ball
 from mellinsym.symbolic import attempt
 from mellinsym.theory import formulas
 from mellinsym.theory.claims.claim import Claim, Standing
@@ -21,8 +22,7 @@ from mellinsym.theory.claims.enclosures import (
     precision_for,
 )
 from mellinsym.theory.claims.survey import Survey
-from mellinsym.theory.ranges import as_ball
-from mellinsym.theory.risk.symbols import COMPONENTS
+from mellinsym.theory.risk.evaluation import COMPONENTS
 
 _SECONDS = 10.0
 _PRECISE_REACH = 32  # times the transforms' scale: up to here the exact risk is cheap to 20 digits

@@ -11,14 +11,12 @@ import sympy as sp
 from mellinsym.abc import k
 from mellinsym.errors import AccuracyError
 from mellinsym.functionals import DensityNorm
-from mellinsym.numerics import compile_balls
+from mellinsym.numerics import as_ball, compile_balls
 from mellinsym.symbolic import cached
 from mellinsym.theory import formulas
 from mellinsym.theory.quantities.integrands import Setting
-from mellinsym.theory.ranges import as_ball
-from mellinsym.theory.risk.exact_risk import RISK_DIGITS
-from mellinsym.theory.risk.symbols import ALL_QUANTITIES
-from mellinsym.theory.risk.variance import log_observed
+from mellinsym.theory.risk.evaluation import QUANTITIES
+from mellinsym.theory.risk.variance import RISK_DIGITS
 from mellinsym.transforms import half_width
 
 Ball = Any
@@ -48,7 +46,7 @@ def _bits(*numbers: Ball) -> int:
 def closed_form(setting: Setting, symbol: sp.Symbol) -> sp.Expr | None:
     """A quantity as an exact and finite expression in ``abc.k``, if it has one."""
     try:
-        found = ALL_QUANTITIES[symbol].closed(setting, k)
+        found = QUANTITIES[symbol].closed(setting, k)
     except ValueError:
         return None
     inexact = found.has(sp.Integral, sp.Float, sp.Piecewise, sp.oo, sp.nan, formulas.c_phi)
@@ -72,12 +70,12 @@ def enclosure(setting: Setting, symbol: sp.Symbol, cutoff: sp.Expr, digits: int 
     """One quantity to `digits` digits, from its closed form or else by quadrature."""
     if (value := from_expression(closed_form(setting, symbol), cutoff, digits)) is not None:
         return value
-    return _with_error(ALL_QUANTITIES[symbol].numeric(setting, cutoff, digits + 1), digits)
+    return _with_error(QUANTITIES[symbol].numeric(setting, cutoff, digits + 1), digits)
 
 
 def fast_component(setting: Setting, symbol: sp.Symbol, cutoff: sp.Expr) -> Ball:
     """ζ₁ or ζ₂ by the route of `Model.risk`, with a radius far beyond its error."""
-    value = ALL_QUANTITIES[symbol].numeric(setting, cutoff, RISK_DIGITS)
+    value = QUANTITIES[symbol].numeric(setting, cutoff, RISK_DIGITS)
     return _with_error(value, RISK_DIGITS - _RISK_MARGIN)
 
 
@@ -135,7 +133,7 @@ def _coherence(setting: Setting) -> float:
 
     The bound is from cosh(h·u) ≥ 1 + (h·u)²/2, for the difference u of two such logarithms.
     """
-    log, line = log_observed(setting), float(2 * setting.c - 1)
+    log, line = setting.log_observed, float(2 * setting.c - 1)
     strip = setting.signal.transform.strip.intersect(setting.error.transform.strip)
     step = min(half_width(log, line), *(abs(float(edge) - line) / 4 for edge in strip))
     before, middle, after = log(line + step * np.array([-1, 0, 1])).real

@@ -11,10 +11,10 @@ from mellinsym.theory.claims.enclosures import closed_form
 from mellinsym.theory.hypotheses import BOUNDED_ERROR, FINITE_THETA, FINITE_VARIANCE, NO_ZERO
 from mellinsym.theory.quantities.integrands import Setting
 from mellinsym.theory.ranges import Range
-from mellinsym.theory.risk.symbols import ALL_QUANTITIES
+from mellinsym.theory.risk.evaluation import QUANTITIES
 from mellinsym.theory.signs import Finding, is_positive
 
-_VALUES = dict.fromkeys(ALL_QUANTITIES, Range()) | dict.fromkeys(
+_VALUES = dict.fromkeys(QUANTITIES, Range()) | dict.fromkeys(
     (formulas.v, formulas.c_phi), Range(sp.S.One)
 )
 _WHOLE = {formulas.theta: formulas.truncated + formulas.bias}

@@ -9,11 +9,11 @@ import numpy as np
 import sympy as sp
 
 from mellinsym.abc import k, n
-from mellinsym.numerics import Array, summits, zoom
+from mellinsym.numerics import Array, as_ball, summits, zoom
 from mellinsym.theory.claims.claim import Balls, Claim, Standing
 from mellinsym.theory.claims.enclosures import precision_for
 from mellinsym.theory.claims.survey import Survey
-from mellinsym.theory.ranges import Range, as_ball, rounded
+from mellinsym.theory.ranges import Range, rounded
 
 _SMALL_DECADES = (4, 5, 6, 8, 12, 20, 40, 100)  # below the transforms' scale
 _LARGE_DECADES = np.unique(np.r_[1:25, np.geomspace(25, 1000, 24).round()]).astype(int).tolist()

@@ -8,7 +8,7 @@ import sympy as sp
 
 from mellinsym.abc import k, t
 from mellinsym.errors import AccuracyError
-from mellinsym.numerics import Array
+from mellinsym.numerics import Array, as_ball
 from mellinsym.symbolic import attempt, exact
 from mellinsym.theory import formulas
 from mellinsym.theory.asymptotics.result import asymptotics
@@ -21,20 +21,13 @@ from mellinsym.theory.claims.enclosures import (
     from_expression,
 )
 from mellinsym.theory.claims.result import short
-from mellinsym.theory.quantities.integrands import DELTA, KERNEL, LAMBDA, THETA, Setting, combined
+from mellinsym.theory.quantities.integrands import DELTA, INTEGRANDS, Setting, combined
 from mellinsym.theory.quantities.running_integrals import running_integrals
-from mellinsym.theory.ranges import as_ball, rounded
-from mellinsym.theory.risk.exact_risk import RISK_DIGITS, log_bias, second_moment
-from mellinsym.theory.risk.oracles import setting_scale
-from mellinsym.theory.risk.symbols import ALL_QUANTITIES, COMPONENTS
-from mellinsym.theory.risk.variance import log_forms
+from mellinsym.theory.ranges import rounded
+from mellinsym.theory.risk.evaluation import COMPONENTS, QUANTITIES
+from mellinsym.theory.risk.exact_risk import log_bias
+from mellinsym.theory.risk.variance import RISK_DIGITS, log_forms
 
-_INTEGRANDS = {
-    formulas.truncated: THETA,
-    formulas.kernel_mass: KERNEL,
-    formulas.delta: DELTA,
-    formulas.lambda_: LAMBDA,
-}
 _OF_THE_SIGNAL = (formulas.truncated, formulas.bias)  # these stay finite beyond a zero of M φ
 _LEADING = {
     formulas.bias: "bias",
@@ -64,13 +57,12 @@ class Survey:
 
     def __init__(self, setting: Setting, claim: Claim, wanted: sp.Expr) -> None:
         self._terms: dict[sp.Symbol, tuple[sp.Expr, Ball] | None] = {}
-        self.setting, self.scale = setting, setting_scale(setting)
-        self._varying = [s for s in claim.quantities if ALL_QUANTITIES[s].needs_cutoff]
+        self.setting, self.scale = setting, setting.scale
+        self._varying = [s for s in claim.quantities if QUANTITIES[s].needs_cutoff]
         self._fixed = {
             s: enclosure(setting, s, sp.S.One) for s in claim.quantities if s not in self._varying
         }
-        closed = setting.signal.transform.closed_form and setting.error.transform.closed_form
-        usual = self.scale * (_REACH if closed else _SLOW_REACH)
+        usual = self.scale * (_REACH if setting.closed_form else _SLOW_REACH)
         upper, self.farthest = claim.cutoffs.upper, _STRETCH * usual
         reach = min(
             upper, rounded(max(usual, _BEYOND * wanted if wanted < self.farthest else 0), 3)
@@ -103,9 +95,9 @@ class Survey:
 
     def is_infinite(self, symbol: sp.Symbol, cutoff: sp.Expr | float) -> bool:
         """Whether a zero of M φ, or an infinite moment, makes the quantity infinite there."""
-        if symbol in COMPONENTS and second_moment(self.setting) == sp.oo:
+        if symbol in COMPONENTS and not self.setting.has_variance:
             return True
-        exposed = ALL_QUANTITIES[symbol].needs_cutoff and symbol not in _OF_THE_SIGNAL
+        exposed = QUANTITIES[symbol].needs_cutoff and symbol not in _OF_THE_SIGNAL
         return exposed and bool(cutoff >= self.zero)
 
     def _computed(self, cutoffs: Array, symbols: list[sp.Symbol]) -> list[Balls]:
@@ -130,9 +122,9 @@ class Survey:
     def _logs(self, symbol: sp.Symbol, cutoffs: Array) -> Array:
         if symbol == formulas.bias:
             return log_bias(self.setting, cutoffs)
-        running = running_integrals(self.setting, cutoffs, _INTEGRANDS.get(symbol, DELTA))
-        if symbol in _INTEGRANDS:
-            return running.up_to(_INTEGRANDS[symbol])
+        running = running_integrals(self.setting, cutoffs, INTEGRANDS.get(symbol, DELTA))
+        if symbol in INTEGRANDS:
+            return running.up_to(INTEGRANDS[symbol])
         highest = np.maximum.accumulate(running.at_nodes(DELTA).max(axis=1))
         ends = combined(DELTA, self.setting.logs(cutoffs, DELTA))
         return np.maximum(highest[np.searchsorted(running.panels.upper, cutoffs)], ends)
@@ -153,7 +145,7 @@ class Survey:
 
     def _far(self, symbol: sp.Symbol, cutoff: sp.Expr) -> Ball:
         setting = self.setting
-        if not ALL_QUANTITIES[symbol].needs_cutoff:
+        if not QUANTITIES[symbol].needs_cutoff:
             return enclosure(setting, symbol, cutoff)
         if self.is_infinite(symbol, cutoff):
             return flint.arb.pos_inf()

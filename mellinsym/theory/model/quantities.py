@@ -6,17 +6,14 @@ from typing import Any
 import sympy as sp
 
 from mellinsym import abc
-from mellinsym.numerics import checked_digits, require_numbers
+from mellinsym.numerics import checked_digits, progress, require_numbers
 from mellinsym.symbolic import exact as exact_number
 from mellinsym.theory import formulas
 from mellinsym.theory.arguments import as_cutoff, as_size, in_our_variables
 from mellinsym.theory.model.laws import ModelLaws
 from mellinsym.theory.quantities import integrals
+from mellinsym.theory.risk.evaluation import CONSTANT_DIGITS, DIGITS, evaluate
 from mellinsym.theory.risk.largest_cutoff import largest_cutoff
-from mellinsym.theory.risk.symbols import evaluate_formula
-
-DIGITS = 15
-_CONSTANT_DIGITS = 30
 
 
 class ModelQuantities(ModelLaws):
@@ -33,13 +30,14 @@ class ModelQuantities(ModelLaws):
 
         Without noise there is no φ, and the bound holds with f and X in the places of φ and U.
         """
-        return self.evaluate(formulas.c_phi, dps=_CONSTANT_DIGITS)
+        return self.evaluate(formulas.c_phi, dps=CONSTANT_DIGITS)
 
     @property
     def v(self) -> Any:
         """v = max(1, E Y^(2c-2)), the other constant of the risk bound; (3.6)."""
-        return self.evaluate(formulas.v, dps=_CONSTANT_DIGITS)
+        return self.evaluate(formulas.v, dps=CONSTANT_DIGITS)
 
+    @progress("evaluating a formula")
     def evaluate(
         self,
         formula: sp.Expr,
@@ -86,7 +84,7 @@ class ModelQuantities(ModelLaws):
         setting, size, cutoff = self._setting, as_size(n), as_cutoff(k)
         formula = in_our_variables(exact_number(formula, "formula"), setting, size, cutoff)
         digits = None if dps is None else checked_digits(dps)
-        return evaluate_formula(setting, formula, size, cutoff, digits, exact)
+        return evaluate(setting, formula, size, cutoff, digits, exact)
 
     def truncated(self, k: object, *, dps: int = DIGITS, exact: bool = False) -> Any:
         """θ_k, the integral of |M f|²·w² over [-k, k], which is the mean of the estimator.

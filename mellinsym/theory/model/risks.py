@@ -1,33 +1,26 @@
 """The exact risks of a model, their bound, and the cut-offs that minimise them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import sympy as sp
 
 from mellinsym.display import Plottable, html_table
 from mellinsym.errors import AssumptionError
-from mellinsym.numerics import Array, checked_digits
-from mellinsym.theory import formulas
+from mellinsym.numerics import checked_digits, progress
 from mellinsym.theory.arguments import as_cutoffs, as_smoothness
 from mellinsym.theory.assumptions import require
 from mellinsym.theory.hypotheses import BOUNDED_ERROR, FINITE_THETA, FINITE_VARIANCE, signal_class
 from mellinsym.theory.model.quantities import DIGITS, ModelQuantities
-from mellinsym.theory.risk.exact_risk import (
-    from_logs,
-    log_bound_parts,
-    log_mise_parts,
-    log_risk_parts,
-)
-from mellinsym.theory.risk.oracles import CURVES, Oracle, oracle, worst_case
+from mellinsym.theory.quantities.running_integrals import from_logs
+from mellinsym.theory.risk.exact_risk import RISKS, log_parts
+from mellinsym.theory.risk.oracles import Oracle, oracle, worst_case
 from mellinsym.transforms import OrdinarySmooth, Smoothness
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_Curve = Callable[..., Array]
 _SHOWN_ROWS = 20
 
 
@@ -65,6 +58,7 @@ class Risk(Plottable):
 class ModelRisks(ModelQuantities):
     """The methods of `Model` that give a risk or minimise one."""
 
+    @progress("computing the exact risk")
     def risk(self, n: object, k: object = None) -> Risk:
         """The exact mean squared error of the estimator of θ, with its three parts.
 
@@ -90,7 +84,7 @@ class ModelRisks(ModelQuantities):
         """
         if k is None:
             k = float(self.oracle(n).cutoff or 1) * np.linspace(0, 2.5, 201)[1:]
-        cutoffs, parts = self._along(log_risk_parts, n, k)
+        cutoffs, parts = self._along("mse", n, k)
         values = map(from_logs, (*parts, np.logaddexp.reduce(parts)))
         return Risk(self, n, cutoffs[()], *values)
 
@@ -120,7 +114,7 @@ class ModelRisks(ModelQuantities):
         ('0.0612750629', '0.06127506288194507739')
         """
         self._numeric_size(n), as_cutoffs(k)
-        return self._total(formulas.mse, log_risk_parts, n, k, dps, exact=False)
+        return self._total("mse", n, k, dps, exact=False)
 
     def mise(self, n: object, k: object, *, dps: int | None = None, exact: bool = False) -> Any:
         """The exact mean integrated squared error of the raw density estimator.
@@ -151,7 +145,7 @@ class ModelRisks(ModelQuantities):
         >>> ms.Model(ms.Beta(2, 1), ms.Pareto(1, 1)).mise(500, [1, 2, 4]).round(4)
         array([0.2583, 0.5375, 3.4529])
         """
-        return self._total(formulas.mise, log_mise_parts, n, k, dps, exact)
+        return self._total("mise", n, k, dps, exact)
 
     def risk_bound(
         self, n: object, k: object, *, dps: int | None = None, exact: bool = False
@@ -182,8 +176,9 @@ class ModelRisks(ModelQuantities):
         >>> ms.Model(ms.Beta(2, 1), ms.Pareto(1, 1)).risk_bound(500, [0.5, 1, 2]).round(4)
         array([0.2076, 0.1796, 0.6015])
         """
-        return self._total(formulas.RISK_BOUND, log_bound_parts, n, k, dps, exact)
+        return self._total("bound", n, k, dps, exact)
 
+    @progress("searching for the oracle")
     def oracle(
         self,
         n: object,
@@ -238,7 +233,7 @@ class ModelRisks(ModelQuantities):
                 )
             found = worst_case(setting, size, chosen.growth, checked_digits(dps))
             return Oracle(criterion, n, *found)
-        if not isinstance(criterion, str) or criterion not in CURVES:
+        if not isinstance(criterion, str) or criterion not in RISKS:
             raise ValueError(
                 f"criterion must be 'mse', 'bound', 'mise' or 'worst_case', not {criterion!r}."
             )
@@ -257,7 +252,8 @@ class ModelRisks(ModelQuantities):
         ax : matplotlib.axes.Axes, optional
             Where to draw; by default on new axes.
         **options
-            ``n``, the sample size, which is 500 by default.
+            ``n``, the sample size, which is 500 by default; ``parts=False`` to draw the risk alone;
+            ``label``, and matplotlib's options for that line.
 
         Returns
         -------
@@ -272,16 +268,16 @@ class ModelRisks(ModelQuantities):
         """
         return super().plot(ax, **options)
 
-    def _total(
-        self, formula: sp.Expr, curve: _Curve, n: object, k: Any, dps: int | None, exact: bool
-    ) -> Any:
+    @progress("computing a risk")
+    def _total(self, criterion: str, n: object, k: Any, dps: int | None, exact: bool) -> Any:
         symbolic = any(getattr(value, "free_symbols", None) for value in (n, k, self._setting))
         if dps is None and not exact and not symbolic:
-            return from_logs(np.logaddexp.reduce(self._along(curve, n, k)[1]))
-        each = np.frompyfunc(lambda at: self.evaluate(formula, n, at, dps=dps, exact=exact), 1, 1)
-        return each(np.array(k, object))
+            return from_logs(np.logaddexp.reduce(self._along(criterion, n, k)[1]))
+        each = partial(self.evaluate, RISKS[criterion][0], n, dps=dps, exact=exact)
+        return np.frompyfunc(each, 1, 1)(np.array(k, object))
 
-    def _along(self, curve: _Curve, n: object, k: object) -> tuple[Any, Any]:
+    def _along(self, criterion: str, n: object, k: object) -> tuple[Any, Any]:
         size, cutoffs = self._numeric_size(n), as_cutoffs(k)
         increasing, order = np.unique(cutoffs.ravel(), return_inverse=True)
-        return cutoffs, curve(self._setting, size, increasing)[:, order].reshape(-1, *cutoffs.shape)
+        parts = log_parts(self._setting, criterion, size, increasing)
+        return cutoffs, parts[:, order].reshape(-1, *cutoffs.shape)

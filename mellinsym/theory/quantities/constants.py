@@ -1,4 +1,4 @@
-"""The constants C_φ and v of the risk bound, (3.6)."""
+"""The constant C_φ of the risk bound, (3.6)."""
 
 from typing import Any
 
@@ -27,14 +27,7 @@ from mellinsym.symbolic import (
     order_at_lower,
     order_at_upper,
 )
-from mellinsym.theory.quantities.integrands import Setting
 from mellinsym.transforms import Chart, float_panels, w
-
-
-def observation_moment(setting: Setting) -> sp.Expr:
-    """v = max(1, E Y^(2c-2))."""
-    order = 2 * setting.c - 2
-    return sp.Max(1, setting.signal.moment(order) * setting.error.moment(order))
 
 
 def error_constant(error: object, c: object) -> float:

@@ -1,11 +1,13 @@
 """Integrals and suprema over [-k, k], to any number of digits."""
 
 import math
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
+import flint
 import mpmath
 import numpy as np
 import sympy as sp
@@ -21,9 +23,10 @@ from mellinsym.functionals import (
 from mellinsym.numerics import (
     Array,
     Context,
+    as_ball,
+    ball_rule,
     exported,
     maximum,
-    precise_rule,
     precise_value,
     refine,
     summits,
@@ -39,10 +42,12 @@ from mellinsym.theory.quantities.closed.quantities import (
     supremum_to_end,
 )
 from mellinsym.theory.quantities.integrands import DELTA, THETA, Integrand, Setting, combined
+from mellinsym.theory.quantities.running_integrals import running_integrals
 from mellinsym.transforms import half_width
 
 GUARD = 10
 _FAR = 1e4  # from this cut-off on, deriving a closed form costs less than quadrature
+_MAX_PANELS = 2000  # of a precise quadrature
 _MAX_WIDTHS = 1e5  # of the transform's own scale: as far as a grid can be laid
 _POINTS_PER_WIDTH = 16
 _TIE = 1e-6  # summits whose logarithms are this close in float64 are compared precisely
@@ -59,9 +64,12 @@ def theta(setting: Setting, dps: int = 30) -> sp.Expr:
     return computed_value(signal, functional, dps)
 
 
-def _precision(cutoff: sp.Expr, dps: int) -> AbstractContextManager[Context]:
-    """exp(t²) magnifies the rounding of t by t²."""
-    return working_precision(dps + GUARD + 2 * len(str(int(cutoff))) - 2)
+@contextmanager
+def _precision(cutoff: sp.Expr, dps: int) -> Iterator[Context]:
+    """For mpmath and FLINT. exp(t²) magnifies the rounding of t by t²."""
+    digits = dps + GUARD + 2 * len(str(int(cutoff))) - 2
+    with working_precision(digits) as mp, flint.ctx.workdps(digits):
+        yield mp
 
 
 def _closed_value(closed: sp.Expr, cutoff: sp.Expr, mp: Context) -> Any:
@@ -79,13 +87,29 @@ def integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr, dps: int) 
             return exported(whole)
         if integrand.error and setting.first_zero(float(cutoff)) <= float(cutoff):
             return exported(mp.inf)
-        end = to_mpmath(cutoff, mp)
-        inner = [2.0**j for j in range(-2, int(mp.log(end, 2)) + 1)]
-        inner += [to_mpmath(point, mp) for point in setting.functional.weight_landmarks]
-        edges = sorted({0, end, *(point for point in inner if point < end)})
-        function = partial(setting.precise, integrand, mp=mp)
-        panels = refine(function, edges, precise_rule(mp, dps + 2))
-        return exported(2 * mp.fsum(panel.integral for panel in panels))
+        if integrand.error and setting.closed_form and cutoff > _FAR * setting.scale:
+            _require_few_waves(setting, integrand, cutoff)
+        inner = [sp.S(2) ** j for j in range(-2, int(cutoff).bit_length())]
+        inner += setting.functional.weight_landmarks
+        edges = sorted({sp.S.Zero, cutoff, *(point for point in inner if point < cutoff)})
+        function = partial(setting.precise, integrand)
+        panels = refine(
+            function, [as_ball(e).mid() for e in edges], ball_rule(dps + 2), _MAX_PANELS
+        )
+        with mp.workdps(dps + GUARD // 2):  # without the rounding, so that a whole number is one
+            return exported(mp.mpf(2 * sum(panel.integral for panel in panels)))
+
+
+def _require_few_waves(setting: Setting, integrand: Integrand, cutoff: sp.Expr) -> None:
+    """Find out in float64, and so at once, that a precise quadrature would run out of panels."""
+    reach = min(float(cutoff), _MAX_WIDTHS * setting.scale)
+    try:
+        running_integrals(setting, np.array([reach]), integrand, limit=2 * _MAX_PANELS)
+    except AccuracyError:
+        raise AccuracyError(
+            f"The transforms oscillate too often below k = {sp.N(cutoff, 6)} to be integrated. "
+            "Model.asymptotics() has the leading terms."
+        ) from None
 
 
 def _less_turned_tail(setting: Setting, cutoff: sp.Expr, mp: Context, dps: int) -> Any:
@@ -131,7 +155,7 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
             return exported(mp.inf)
 
         def function(at: Any) -> Any:
-            return setting.precise(DELTA, np.array([at]), mp)[0]
+            return mp.mpf(setting.precise(DELTA, [flint.arb(at)])[0])
 
         def heights(points: Array) -> Array:
             return combined(DELTA, setting.logs(points, DELTA))
@@ -156,8 +180,7 @@ def _search_grid(edges: list[float], width: float) -> Array:
     near = np.geomspace(1e-14, 0.1, 60)
     stretches = []
     for lower, upper in pairwise(edges):
-        even = np.linspace(0, 1, 1 + math.ceil(_POINTS_PER_WIDTH * (1 + (upper - lower) / width)))[
-            1:-1
-        ]
+        steps = math.ceil(_POINTS_PER_WIDTH * (1 + (upper - lower) / width))
+        even = np.arange(1, steps) / steps
         stretches.append(lower + (upper - lower) * np.r_[near, even, 1 - near[::10]])
     return np.unique(np.concatenate(stretches))

@@ -1,8 +1,10 @@
 """The functions of t that the theory integrates or maximises, each declared once."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import flint
 import numpy as np
 import sympy as sp
 
@@ -10,9 +12,17 @@ from mellinsym.abc import t, z
 from mellinsym.errors import AssumptionError
 from mellinsym.functionals import Functional, neat
 from mellinsym.laws import Distribution, PointMass
-from mellinsym.numerics import Array, Context, compile_log, compile_mpmath, elementwise
+from mellinsym.numerics import (
+    Array,
+    Compiled,
+    accurate_balls,
+    as_ball,
+    compile_log,
+    real_balls,
+)
 from mellinsym.symbolic import Region, derived_property, require_free_names
-from mellinsym.transforms import MellinPair, modulus_squared, tolerant
+from mellinsym.theory import formulas
+from mellinsym.transforms import MellinPair, half_width, modulus_squared, tolerant
 
 _LOG_OF_ZERO = -1e5  # finite, so that a weight may vanish on a whole panel
 
@@ -34,6 +44,14 @@ DELTA = Integrand(signal=0, error=-4, weight=4)
 LAMBDA = Integrand(signal=2, error=-2, weight=4)
 """Λ of (3.5)."""
 
+INTEGRANDS = {
+    formulas.truncated: THETA,
+    formulas.kernel_mass: KERNEL,
+    formulas.delta: DELTA,
+    formulas.lambda_: LAMBDA,
+}
+"""The quantities that are integrals over [-k, k]."""
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -50,6 +68,43 @@ class Setting:
     @property
     def c(self) -> sp.Expr:
         return self.functional.line
+
+    @derived_property
+    def observed(self) -> sp.Expr:
+        """The transform of Y."""
+        return self.signal.transform.expr * self.error.transform.expr
+
+    def log_observed(self, points: Any) -> Array:
+        """Its logarithm in float64."""
+        return log_of(self.signal.transform.expr)(points) + log_of(self.error.transform.expr)(
+            points
+        )
+
+    @derived_property
+    def moment(self) -> sp.Expr:
+        """E Y^(2c-2)."""
+        return self.signal.moment(2 * self.c - 2) * self.error.moment(2 * self.c - 2)
+
+    @property
+    def has_variance(self) -> bool:
+        """Whether `moment` is finite, and with it the variance of either estimator."""
+        self.pairs(LAMBDA)
+        return self.moment != sp.oo
+
+    @property
+    def closed_form(self) -> bool:
+        """False where each value of a transform is itself a quadrature."""
+        return self.signal.transform.closed_form and self.error.transform.closed_form
+
+    @derived_property
+    def scale(self) -> float:
+        """The scale in t on which the signal's or the error's transform changes."""
+        return finest_scale([law.transform.expr for law in (self.signal, self.error)], self.c)
+
+    @property
+    def conditions(self) -> tuple[sp.Basic, ...]:
+        """What the two laws assume of their parameters."""
+        return (*self.signal.transform.conditions, *self.error.transform.conditions)
 
     @property
     def is_noiseless(self) -> bool:
@@ -96,12 +151,13 @@ class Setting:
         constant, varying = sp.powsimp(product, combine="exp").as_independent(t, as_Add=False)
         return neat(constant, Region()) * varying
 
-    def precise(self, integrand: Integrand, frequencies: Array, mp: Context) -> Array:
-        """The integrand at neighbouring t, in `mp`."""
-        weight = elementwise(compile_mpmath(self.functional.weight_squared, (t,), mp))
-        values = weight(frequencies) ** (integrand.weight // 2)
+    def precise(self, integrand: Integrand, frequencies: Sequence[Any]) -> Array:
+        """The integrand at neighbouring t, as Arb's numbers of FLINT's precision."""
+        values = real_balls(self.functional.weight_squared, t, frequencies)
+        values **= integrand.weight // 2
         for pair, power in self.pairs(integrand):
-            values = values * pair.precise_moduli(self.c, list(frequencies), mp) ** power
+            moduli = [abs(value.mid()) for value in balls_along(pair.expr, self.c, frequencies)]
+            values *= np.array(moduli) ** power
         return values
 
     def logs(self, frequencies: Array, *integrands: Integrand) -> tuple[Array, Array, Array]:
@@ -109,7 +165,7 @@ class Setting:
         points, unused = float(self.c) + 2j * np.pi * frequencies, np.zeros(frequencies.shape)
         with_signal, with_error, _ = np.any(integrands, axis=0)
         return (
-            compile_log(tolerant(self.signal.transform.expr), z)(points) if with_signal else unused,
+            log_of(self.signal.transform.expr)(points) if with_signal else unused,
             self.error.transform.log(points) if with_error else unused,
             self.functional.log_weight_squared(frequencies).clip(_LOG_OF_ZERO) / 2,
         )
@@ -118,6 +174,23 @@ class Setting:
         """The first t ≤ up_to at which M φ vanishes, or inf."""
         self.pairs(KERNEL)
         return float(self.error.transform.zeros(self.c, up_to).min(initial=np.inf))
+
+
+def balls_along(transform: sp.Expr, c: sp.Expr, frequencies: Iterable[Any]) -> list[Any]:
+    """A transform at c + 2πit, to FLINT's precision."""
+    line, turn = as_ball(c), 2 * flint.arb.pi()
+    points = [flint.acb(line, turn * at).mid() for at in frequencies]
+    return accurate_balls(transform, z, points, flint.ctx.prec)
+
+
+def log_of(transform: sp.Expr) -> Compiled:
+    """z ↦ its logarithm in float64, also where quadrature gives no more than noise."""
+    return compile_log(tolerant(transform), z)
+
+
+def finest_scale(transforms: list[sp.Expr], c: sp.Expr | float) -> float:
+    """The shortest of the scales in t on which the transforms change."""
+    return min(half_width(log_of(expr), float(c)) for expr in transforms)
 
 
 def combined(integrand: Integrand, logs: tuple[Array, Array, Array]) -> Array:

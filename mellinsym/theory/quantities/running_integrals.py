@@ -1,14 +1,25 @@
 """Integrals up to many cut-offs at once, in float64 with every scale carried in logarithms."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mellinsym.errors import AccuracyError
-from mellinsym.numerics import Array, Panel, interval_totals, log_integrals, log_panels
+from mellinsym.numerics import (
+    Array,
+    Panel,
+    exported,
+    interval_totals,
+    log_integrals,
+    log_panels,
+    working_precision,
+)
 from mellinsym.theory.quantities.integrands import Integrand, Setting, combined
 
 _TOLERANCE = 1e-9  # of the last Legendre coefficients; the integrals are better still
+_LOG_LARGEST_FLOAT = 700
+_MAX_PANELS = 100_000  # about a second
 _OCTAVES = 2.0 ** np.arange(-2, 1024)
 
 
@@ -35,7 +46,11 @@ class RunningIntegrals:
 
 
 def running_integrals(
-    setting: Setting, cutoffs: Array, *integrands: Integrand, edges: Array = _OCTAVES
+    setting: Setting,
+    cutoffs: Array,
+    *integrands: Integrand,
+    edges: Array = _OCTAVES,
+    limit: int = _MAX_PANELS,
 ) -> RunningIntegrals:
     """Panels that end at the increasing `cutoffs` and at `edges`.
 
@@ -55,6 +70,7 @@ def running_integrals(
             lambda nodes: np.array(setting.logs(nodes, *integrands)),
             np.union1d(np.append(0, cutoffs), edges[edges < cutoffs[-1]]),
             allowed,
+            limit=limit,
             integrands=lambda logs: np.array([combined(each, tuple(logs)) for each in integrands]),
         )
     except AccuracyError as obstacle:
@@ -62,3 +78,12 @@ def running_integrals(
             f"k = {cutoffs[-1]:g} is past the limit of the integrals for this model. {obstacle}"
         ) from None
     return RunningIntegrals(cutoffs, panels)
+
+
+def from_logs(logs: Array) -> Any:
+    """An mpmath number for a single logarithm; else float64, or mpmath values if out of range."""
+    if logs.ndim and (np.isinf(logs) | (logs < _LOG_LARGEST_FLOAT)).all():
+        with np.errstate(under="ignore"):
+            return np.exp(logs)
+    with working_precision(15) as mp:
+        return np.vectorize(lambda log: exported(mp.exp(log)), [object])(logs)[()]

@@ -1,17 +1,15 @@
 """The rate of one model: from its own decay, and with values from its own transforms."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import cast
 
 import sympy as sp
 
-from mellinsym.abc import k, n, t, x
+from mellinsym.abc import t, x
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.laws import Distribution
 from mellinsym.numerics import (
-    Real,
-    from_mpmath,
-    increasing_root,
     require_numbers,
     to_mpmath,
     working_precision,
@@ -25,9 +23,9 @@ from mellinsym.theory.rates.engine.regimes import Solution
 from mellinsym.theory.rates.problems import Ingredients, for_class, for_signal
 from mellinsym.theory.rates.result import Rate
 from mellinsym.theory.rates.values import RateValues, rounded
-from mellinsym.theory.risk.exact_risk import RISK_DIGITS
-from mellinsym.theory.risk.oracles import oracle
-from mellinsym.theory.risk.symbols import evaluate_formula
+from mellinsym.theory.risk.evaluation import evaluate
+from mellinsym.theory.risk.oracles import crossing, oracle
+from mellinsym.theory.risk.variance import RISK_DIGITS
 from mellinsym.transforms import (
     OrdinarySmooth,
     Smoothness,
@@ -35,6 +33,7 @@ from mellinsym.transforms import (
 
 _CUTOFF_DIGITS = 6  # a flat minimum fixes no more; the values are then exact for this cut-off
 _SEARCH_DIGITS = 10  # the root finder gives up three, and that leaves those
+_SAFETY = 1 + 10.0 ** (1 - RISK_DIGITS)  # lifts an exact risk by more than its error
 _SHIFT = 16  # of t in a weight: beyond it, a logarithm and its logarithm exceed 1
 
 _PENALTY = formulas.PARTIAL_PENALTY / formulas.kappa
@@ -103,8 +102,7 @@ class ModelRate(Rate):
         return for_signal(self._weight, 1 / signal, noise)
 
     def _requirements(self) -> list[sp.Basic]:
-        laws = (self.setting.signal, self.setting.error)
-        given = [*super()._requirements(), *(c for law in laws for c in law.transform.conditions)]
+        given = [*super()._requirements(), *self.setting.conditions]
         # A condition on other parameters, such as a scale, would only multiply the cases.
         parts = (part for condition in given for part in sp.And.make_args(condition))
         relevant = (part for part in parts if part.free_symbols <= self.free_symbols)
@@ -134,60 +132,38 @@ class ModelRate(Rate):
 
     def _has_constant(self) -> bool:
         try:
-            return bool(evaluate_formula(self.setting, formulas.c_phi, n, k, None, False) < sp.oo)
+            return bool(evaluate(self.setting, formulas.c_phi) < sp.oo)
         except (AssumptionError, AccuracyError):
             return False
 
     def _exact(self, size: sp.Expr, criterion: str, dps: int) -> RateValues:
         found = oracle(self.setting, size, criterion)
         with working_precision(2 * RISK_DIGITS) as mp:
-            above = mp.convert(found.risk) * (
-                1 + 10.0 ** (1 - RISK_DIGITS)
-            )  # by more than its error
+            above = mp.convert(found.risk) * _SAFETY
         size, cutoff, total = rounded(2 * RISK_DIGITS, size, found.cutoff, above)
         source = f"The exact {criterion.upper()} of this model at its best cut-off"
         return RateValues(size, cutoff, total, None, total, min(dps, _CUTOFF_DIGITS), source=source)
 
     def _bound(self, size: sp.Expr, dps: int) -> RateValues:
-        if self.adaptive:
-            best = self._penalised(size)
+        value = partial(evaluate, self.setting, size=size)
+        if self.adaptive:  # the k ≥ 1 at which the penalty, with κ = 1, reaches the squared bias
+            ratio = partial(value, _PENALTY / formulas.bias**2, dps=_SEARCH_DIGITS)
+            best = crossing(lambda at: ratio(cutoff=at), sp.S.One, _SEARCH_DIGITS)
             variance = sp.Max(formulas.DEGENERATE_BOUND, _PENALTY, evaluate=False)
         else:
             best, variance = oracle(self.setting, size, "bound").cutoff, formulas.DEGENERATE_BOUND
         point = exact(float(f"{float(best):.{min(dps, _CUTOFF_DIGITS)}g}"))
+        # At the cut-off 0 the estimate is 0, and its risk is θ².
+        parts = (formulas.bias**2 + variance, formulas.LINEAR_BOUND)
         with working_precision(dps + 2) as mp:
-
-            def value(formula: sp.Expr) -> Real:
-                return mp.convert(
-                    evaluate_formula(self.setting, formula, size, point, mp.dps, False)
-                )
-
-            # At the cut-off 0 the estimate is 0, and its risk is θ².
-            first = value(formulas.bias**2 + variance if point else formulas.theta**2)
-            second = value(formulas.LINEAR_BOUND) if point else mp.zero
+            first, second = (
+                mp.convert(value(part, cutoff=point, dps=mp.dps))
+                for part in (parts if point else (formulas.theta**2, sp.S.Zero))
+            )
             values = rounded(dps, size, to_mpmath(point, mp), first, second, first + second)
         size, cutoff, tradeoff, elbow, total = values
         source = "A bound on the MSE of this model at the fixed cut-off shown"
         return RateValues(size, cutoff, tradeoff, elbow, total, dps, True, self.adaptive, source)
-
-    def _penalised(self, size: sp.Expr) -> Real:
-        """The k ≥ 1 at which the penalty, with κ = 1, reaches the squared bias."""
-        ratio = _PENALTY / formulas.bias**2
-        with working_precision(_SEARCH_DIGITS) as mp:
-
-            def excess(u: Real) -> Real:
-                cutoff = from_mpmath(mp.exp(u), _SEARCH_DIGITS)
-                return mp.asinh(
-                    mp.log(
-                        evaluate_formula(self.setting, ratio, size, cutoff, _SEARCH_DIGITS, False)
-                    )
-                )
-
-            return (
-                mp.one
-                if excess(mp.zero) >= 0
-                else mp.exp(increasing_root(excess, mp.zero, mp.inf, mp))
-            )
 
     def __repr__(self) -> str:
         notes = [f"where {self.hypothesis}"] * (self.hypothesis is not sp.true)

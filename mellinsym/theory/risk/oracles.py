@@ -18,6 +18,7 @@ from mellinsym.numerics import (
     compile_log,
     compile_mpmath,
     exported,
+    from_mpmath,
     increasing_root,
     maximum,
     summits,
@@ -25,28 +26,16 @@ from mellinsym.numerics import (
     working_precision,
     zoom,
 )
-from mellinsym.symbolic import number
 from mellinsym.theory import formulas
 from mellinsym.theory.quantities import integrals
-from mellinsym.theory.quantities.integrands import DELTA, Setting
-from mellinsym.theory.risk.exact_risk import (
-    RISK_DIGITS,
-    from_logs,
-    log_bound_parts,
-    log_mise_parts,
-    log_risk_parts,
-)
-from mellinsym.transforms import half_width
+from mellinsym.theory.quantities.integrands import Setting
+from mellinsym.theory.quantities.running_integrals import from_logs
+from mellinsym.theory.risk.evaluation import evaluate
+from mellinsym.theory.risk.exact_risk import RISKS, log_parts
+from mellinsym.theory.risk.variance import RISK_DIGITS
 
 Parts = Callable[[Array], Array]
 """Logs of the bias term and then of the variance terms, one row each, at increasing cut-offs."""
-
-CURVES = {
-    "mse": (log_risk_parts, formulas.theta**2),
-    "bound": (log_bound_parts, formulas.theta**2),
-    "mise": (log_mise_parts, formulas.theta),
-}
-"""For each criterion, its parts and its value for the estimate 0."""
 
 _MAX_CUTOFF = 1e100
 _SHORT_OF_A_ZERO = 1e-6  # the share by which the search stops before a zero of M φ
@@ -56,10 +45,12 @@ _PER_SCALE = 12  # grid points within the scale on which the transforms change
 _NEIGHBOURS = 20
 _POWER_LAW = 32  # times the transforms' scale: from there on the parts are extrapolated
 _GROWTH = 1.5
+_LONGEST_LEAP = 256  # from that reach, a leap that was needless costs under a second
 _LEAP_MARGIN = 1.1  # going a little too far costs less than a second pass
 _RIVAL_MARGIN = 0.02  # a dip this near the lowest on the grid, in log risk, may be the deeper
 _FLATNESS = 1e-11  # log risks that differ by less are equal, to within their error
-_LOG_CUTOFFS = (-30, 600)  # where the worst-case oracle is sought; below, it counts as 0
+_LEAST_CUTOFF = sp.Float(1e-13)  # below it, the worst-case oracle counts as 0
+_LOG_HIGHEST_CUTOFF = 600  # still within float64
 
 
 @dataclass(frozen=True)
@@ -80,22 +71,20 @@ class Oracle:
         return f"Oracle({self.criterion!r}, n={self.n}, {numbers}{', flat=True' * self.flat})"
 
     def _repr_html_(self) -> str:
-        rows = [
-            ("one of many cut-offs" if self.flat else "cut-off", self.cutoff),
-            ("risk", self.risk),
-        ]
+        label = "one of many cut-offs" if self.flat else "cut-off"
+        rows = [(label, self.cutoff), ("risk", self.risk)]
         return html_table(f"Oracle for {self.criterion!r} at n = {self.n}", rows)
 
 
 def oracle(setting: Setting, n: sp.Expr, criterion: str) -> Oracle:
-    """The global minimiser of one of `CURVES`, and the minimum."""
-    curve, at_zero = CURVES[criterion]
-    parts = partial(curve, setting, n)
+    """The global minimiser of one of `RISKS`, and the minimum."""
+    parts = partial(log_parts, setting, criterion, n)
     grid, risk = _scan(setting, parts)
     if risk.argmin() == 0:  # no cut-off beats the estimate 0
-        least = number(at_zero.xreplace({formulas.theta: integrals.theta(setting)}))
-        return Oracle(criterion, n, exported(0.0), exported(least))
-    cutoff, least = _refined(parts, grid, risk, setting_scale(setting) / _PER_SCALE)
+        formula, symbols = RISKS[criterion]
+        at_zero = formula.xreplace(dict.fromkeys(symbols, 0) | {formulas.bias: formulas.theta})
+        return Oracle(criterion, n, exported(0.0), evaluate(setting, at_zero))
+    cutoff, least = _refined(parts, grid, risk, setting.scale / _PER_SCALE)
     flat = bool(np.count_nonzero(risk < least + _FLATNESS) > 1)
     return Oracle(criterion, n, exported(float(cutoff)), from_logs(least), flat)
 
@@ -132,7 +121,7 @@ def _refined(parts: Parts, grid: Array, risk: Array, spacing: float) -> tuple[An
 
 def _scan(setting: Setting, parts: Parts) -> tuple[Array, Array]:
     """The log risk on a fine grid, up to where the variance alone exceeds the least risk."""
-    reach = scale = setting_scale(setting)
+    reach = scale = setting.scale
     best = np.inf
     while reach < _MAX_CUTOFF:
         if (zero := setting.first_zero(reach)) <= reach:
@@ -148,14 +137,8 @@ def _scan(setting: Setting, parts: Parts) -> tuple[Array, Array]:
         if floor >= 1 - 10.0**-RISK_DIGITS:
             grid = grid if far else _grid(reach, scale)
             return grid, risk if far else np.logaddexp.reduce(parts(grid))
-        reach *= _leap(logs, reach / scale) if far and np.isfinite(logs).all() else _GROWTH
+        reach *= _leap(logs) if far and np.isfinite(logs).all() else _GROWTH
     raise AccuracyError(f"The risk is still falling at k = {_MAX_CUTOFF:g}: no oracle was found.")
-
-
-def setting_scale(setting: Setting) -> float:
-    """The scale in t on which the signal's or the error's transform changes."""
-    laws = (setting.error, setting.signal)
-    return min(half_width(law.transform.log, float(setting.c)) for law in laws)
 
 
 def _grid(reach: float, scale: float) -> Array:
@@ -164,9 +147,9 @@ def _grid(reach: float, scale: float) -> Array:
     return np.append(small, np.linspace(0, reach, count + 1)[1:])
 
 
-def _leap(logs: Array, most: float) -> float:
+def _leap(logs: Array) -> float:
     """The factor to a sufficient reach, if each part went on as the power it was over an octave."""
-    steps = np.linspace(0, np.log(most), 1000)
+    steps = np.linspace(0, np.log(_LONGEST_LEAP), 1000)
     parts = logs[:, -1:] + (logs[:, -1:] - logs[:, :1]) / np.log(2) * steps
     enough = np.logaddexp.reduce(parts[1:]) >= np.logaddexp.reduce(parts).min() - _RIVAL_MARGIN
     return max(_GROWTH, _LEAP_MARGIN * float(np.exp(steps[enough].min(initial=steps[-1]))))
@@ -175,34 +158,32 @@ def _leap(logs: Array, most: float) -> float:
 def worst_case(setting: Setting, n: sp.Expr, growth: sp.Expr, dps: int) -> tuple[Any, Any]:
     """Where the bias over the class s = `growth` meets the rising variance, and their value."""
     ratio = setting.functional.weight_squared**2 / growth**4
+    variance = partial(evaluate, setting, formulas.ORACLE_VARIANCE, n, dps=dps + 1)
     with working_precision(dps + integrals.GUARD) as mp:
-        size = to_mpmath(n, mp)
+        bias = partial(_largest_beyond, ratio, mp=mp)
+        cutoff = crossing(lambda at: mp.convert(variance(at)) / bias(at), _LEAST_CUTOFF, dps + 5)
+        if cutoff == _LEAST_CUTOFF:
+            return exported(0.0), variance(cutoff)
+        return exported(to_mpmath(cutoff, mp)), exported(bias(cutoff))
 
-        def variance(cutoff: Any) -> Any:
-            end = sp.Float(cutoff._mpf_, mp.dps)
-            delta = integrals.integral(setting, DELTA, end, dps + 2)
-            sup = integrals.delta_sup(setting, end, dps + 2)
-            return formulas.evaluate(
-                formulas.ORACLE_VARIANCE, mp, n=size, delta=delta, delta_sup=sup
-            )
+
+def crossing(ratio: Callable[[sp.Expr], Any], least: sp.Expr, digits: int) -> sp.Expr:
+    """The first cut-off from `least` on at which a rising `ratio` reaches 1."""
+    if ratio(least) >= 1:
+        return least
+    with working_precision(digits) as mp:
 
         def excess(log_cutoff: Any) -> Any:
-            cutoff = mp.exp(log_cutoff)
-            return mp.asinh(
-                min(mp.log(variance(cutoff) / _largest_beyond(ratio, cutoff, mp)), 1e300)
-            )
+            value = ratio(from_mpmath(mp.exp(log_cutoff), digits + integrals.GUARD))
+            return mp.asinh(min(mp.log(value), np.finfo(float).max))
 
-        lowest, highest = map(mp.mpf, _LOG_CUTOFFS)
-        if excess(lowest) >= 0:
-            return exported(mp.zero), exported(variance(mp.exp(lowest)))
-        with mp.workdps(dps + 5):  # the search then ends within the digits that `excess` has
-            root = increasing_root(excess, lowest, highest, mp)
-        cutoff = mp.exp(root)
-        return exported(cutoff), exported(_largest_beyond(ratio, cutoff, mp))
+        lowest, highest = mp.log(to_mpmath(least, mp)), mp.mpf(_LOG_HIGHEST_CUTOFF)
+        return from_mpmath(mp.exp(increasing_root(excess, lowest, highest, mp)), digits)
 
 
-def _largest_beyond(ratio: sp.Expr, cutoff: Any, mp: Context) -> Any:
+def _largest_beyond(ratio: sp.Expr, cutoff: sp.Expr, mp: Context) -> Any:
     """sup of w⁴/s⁴ over t ≥ k. Under A2 that is its value at k; the bias needs the supremum."""
     function = compile_mpmath(ratio, (t,), mp)
     grid = np.geomspace(float(cutoff) * (1 + 1e-12), max(1e6, 1e3 * float(cutoff)), 400)
-    return max(function(cutoff), maximum(function, grid, compile_log(ratio, t)(grid).real, mp)[1])
+    beyond = maximum(function, grid, compile_log(ratio, t)(grid).real, mp)[1]
+    return max(function(to_mpmath(cutoff, mp)), beyond)

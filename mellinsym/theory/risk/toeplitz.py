@@ -64,7 +64,7 @@ def _moments(terms: Array, panels: Panel, home: Array, width: float) -> Array:
     legendre = float_rule().legendre[:-1]
     moments, part = terms @ legendre.T, panels.upper - panels.lower < width
     basis = legvander(2 * (panels.nodes[part] / width - home[part, None]) - 1, len(legendre) - 1)
-    moments[part] = (terms[part, None] @ basis)[:, 0]
+    moments[part] = np.einsum("rn,rnd->rd", terms[part], basis)
     return moments
 
 

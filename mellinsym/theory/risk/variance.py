@@ -15,13 +15,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mellinsym.abc import z
 from mellinsym.errors import AccuracyError
-from mellinsym.numerics import Array, Compiled, compile_log, float_rule
+from mellinsym.numerics import Array, float_rule
 from mellinsym.theory.quantities.integrands import KERNEL, THETA, Setting
 from mellinsym.theory.quantities.running_integrals import running_integrals
 from mellinsym.theory.risk.toeplitz import log_quadratic_form
-from mellinsym.transforms import half_width, tolerant
+from mellinsym.transforms import half_width
+
+RISK_DIGITS = 9
+"""The digits that the risks in float64 are good to."""
 
 _TOLERANCE = 1e-10  # of the last Legendre coefficients of G on a panel, against G(0)
 _MAX_PANELS = 2**16  # these take some seconds and half a gigabyte
@@ -64,11 +66,6 @@ def log_forms(setting: Setting, cutoffs: Array) -> Forms:
     )
 
 
-def log_observed(setting: Setting) -> Compiled:
-    """z ↦ log M g(z), for the density g of Y."""
-    return compile_log(tolerant(setting.signal.transform.expr * setting.error.transform.expr), z)
-
-
 @dataclass(frozen=True)
 class _Covariance:
     """G on equal panels, for the observation rescaled by exp(centre) so that G turns slowly."""
@@ -83,7 +80,7 @@ class _Covariance:
 @lru_cache(maxsize=8)
 def _covariance(setting: Setting, reach: float) -> _Covariance:
     """The widest panels that resolve G as far as the cut-off `reach` needs."""
-    rule, line, log = float_rule(), float(2 * setting.c - 1), log_observed(setting)
+    rule, line, log = float_rule(), float(2 * setting.c - 1), setting.log_observed
     peak, nearby = log(line + np.array([0, _PHASE_STEP * 1j]))
     centre = float(np.angle(np.exp(1j * (nearby - peak).imag)) / _PHASE_STEP)
 

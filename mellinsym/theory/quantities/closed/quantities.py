@@ -131,10 +131,10 @@ def _doubled(parts: list[Piece], region: Region) -> sp.Expr | None:
 def _at(expr: sp.Expr, cutoff: sp.Expr) -> sp.Expr:
     if cutoff.has(t):
         expr = expr.xreplace({t: sp.Dummy("t", real=True)})
-    return with_polylogarithms(substituted(expr, {END: cutoff}))
+    return with_polylogarithms(filled_in(expr, {END: cutoff}))
 
 
-def substituted(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
+def filled_in(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
     """``xreplace``, which compares the terms of a ``Max`` only once they are numbers."""
     return expr.replace(sp.Max, Max).xreplace(values)
 
