@@ -5,7 +5,7 @@ import difflib
 import math
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from types import MappingProxyType
 from typing import Any
@@ -239,21 +239,13 @@ def _is_piece(value: object) -> bool:
     return False
 
 
-def _leaves(value: object) -> Iterator[Any]:
-    if isinstance(value, tuple | list):
-        for item in value:
-            yield from _leaves(item)
-    else:
-        yield value
-
-
 def _check_arguments(name: str, arguments: list[Any]) -> None:
     """Refuse what SymPy would misread, or expand without end."""
     if not arguments:
         raise _Refusal(f"{name} needs an argument")
     if name == "Piecewise" and not all(map(_is_piece, arguments)):
         raise _Refusal("Piecewise takes pairs (value, condition), the last often (0, True)")
-    for value in _leaves(arguments) if name in _TAKE_SEQUENCES else arguments:
+    for value in sp.flatten(arguments) if name in _TAKE_SEQUENCES else arguments:
         if name in _TAKE_CONDITIONS:
             if not _is_condition(value):
                 raise _Refusal(f"{name} takes conditions, such as x < 1")

@@ -139,15 +139,12 @@ class Product(Distribution):
     def pieces(self) -> Pieces | None:
         return self.transform.pieces or self.transform.inverse().pieces
 
-    @property
-    def _parts(self) -> tuple[Distribution, ...]:
-        return tuple(law for law, _ in self.factors)
-
     def _inner_probability(self, points: Floats, tail: bool) -> Floats:
         # The formula of a smooth product cancels far out, and a hypergeometric one is slow there.
         # One smooth factor makes it smooth, which is seen without deriving its density.
+        laws = [*(law for law, _ in self.factors), self]
         if len(self.factors) > 1 and (
-            any(p[1:] == (0, sp.oo) for law in (*self._parts, self) for p in law.pieces or ())
+            any(p[1:] == (0, sp.oo) for law in laws for p in law.pieces or ())
             or any(piece.expr.has(sp.hyper) for piece in self.pieces or ())
         ):
             return self._inverted_probability(points, tail)
@@ -158,11 +155,6 @@ class Product(Distribution):
         if not any(moment.has(sp.Integral) for moment in moments):
             return []
         return [(self.scale**order * sp.Mul(*moments), sp.true)]
-
-    @property
-    def free_symbols(self) -> set[sp.Symbol]:
-        parts = [self.scale, *(part for factor in self.factors for part in factor)]
-        return set().union(*(part.free_symbols for part in parts))
 
     @derived_property
     def support(self) -> sp.Interval:
@@ -276,14 +268,6 @@ class Shifted(Distribution):
     def _conditions(self) -> tuple[sp.Basic, ...]:
         start = self.support.start  # where it is a symbol, the strip is that of a positive one
         return narrowed(self.law._conditions, *[start] * (start != 0))
-
-    @property
-    def _parts(self) -> tuple[Distribution, ...]:
-        return (self.law,)
-
-    @property
-    def free_symbols(self) -> set[sp.Symbol]:
-        return self.law.free_symbols | self.offset.free_symbols
 
     def _pdf(self, points: Floats) -> Floats:
         return self.law.pdf(points - float(self.offset))

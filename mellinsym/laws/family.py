@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, fields
+from functools import cache
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, SupportsFloat, dataclass_transform
 
@@ -38,9 +39,8 @@ class SciPy(NamedTuple):
     scale: Any = 1
 
     def __str__(self) -> str:
-        options = [f"loc={self.loc}"] * (self.loc != 0) + [f"scale={self.scale}"] * (
-            self.scale != 1
-        )
+        options = [f"loc={self.loc}"] if self.loc != 0 else []
+        options += [f"scale={self.scale}"] if self.scale != 1 else []
         return f"scipy.stats.{self.name}({', '.join([*map(str, self.shapes), *options])})"
 
 
@@ -114,28 +114,24 @@ class Family(Distribution):
 
     @derived_property
     def pieces(self) -> Pieces:
-        names = [sp.Dummy(name, real=True) for name in self.parameters]
-        generic = sp.Tuple(*(part for piece in self._declared(names) for part in piece))
-        # exp(mu) comes to be raised to powers itself, and SymPy turns exp(a·log x) into one.
-        powers = [
-            node
-            for node in generic.atoms(sp.Pow, sp.exp)
-            if node.is_Pow or node.has(sp.log) or not node.has(x)
-        ]
-        exponents = sp.Tuple(*(power.exp for power in powers))
-        values = [
-            exact_exponent(value) if exponents.has(name) else value
-            for name, value in zip(names, self.parameters.values(), strict=True)
-        ]
+        raised = self._in_exponents()
+        values = [exact_exponent(v) if name in raised else v for name, v in self.parameters.items()]
         return tuple(piece for piece in self._declared(values) if piece.lower != piece.upper)
 
-    def _declared(self, values: list[sp.Expr]) -> list[Piece]:
-        declared = type(self).formula(*values)
-        return [p.mapped(sp.S) for p in ([declared] if isinstance(declared, Piece) else declared)]
+    @classmethod
+    @cache
+    def _in_exponents(cls) -> set[str]:
+        """The parameters that stand in an exponent, or may come to."""
+        names = [sp.Dummy(field.name, real=True) for field in fields(cls)]
+        powers = sp.Tuple(*sp.flatten(cls._declared(names))).atoms(sp.Pow, sp.exp)
+        # exp(mu) comes to be raised to powers itself, and SymPy turns exp(a·log x) into one.
+        exponents = [p.exp for p in powers if p.is_Pow or p.has(sp.log) or not p.has(x)]
+        return {symbol.name for symbol in sp.Tuple(*exponents).free_symbols}
 
-    @property
-    def free_symbols(self) -> set[sp.Symbol]:
-        return sp.Tuple(*self.parameters.values()).free_symbols
+    @classmethod
+    def _declared(cls, values: list[sp.Expr]) -> list[Piece]:
+        declared = cls.formula(*values)
+        return [p.mapped(sp.S) for p in ([declared] if isinstance(declared, Piece) else declared)]
 
     def _replaced(self, put: Any) -> "Family":
         return type(self)(*map(put, self.parameters.values()))

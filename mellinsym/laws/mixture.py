@@ -66,21 +66,19 @@ class Mixture(Distribution):
     def _mixed(self, values: Iterable[Any]) -> sp.Expr:
         return sp.Add(*(weight * value for weight, value in zip(self.weights, values, strict=True)))
 
-    @property
-    def _parts(self) -> tuple[Distribution, ...]:
-        return self.components
-
-    @property
-    def free_symbols(self) -> set[sp.Symbol]:
-        return set().union(*(part.free_symbols for part in self.components + self.weights))
-
     @derived_property
     def density(self) -> sp.Expr:
-        return super().density if self.pieces else self._mixed(law.density for law in self._parts)
+        return (
+            super().density if self.pieces else self._mixed(law.density for law in self.components)
+        )
 
     @derived_property
     def survival(self) -> sp.Expr:
-        return super().survival if self.pieces else self._mixed(law.survival for law in self._parts)
+        return (
+            super().survival
+            if self.pieces
+            else self._mixed(law.survival for law in self.components)
+        )
 
     def _pdf(self, points: Floats) -> Floats:
         return np.array(self.weights, float) @ [law._pdf(points) for law in self.components]

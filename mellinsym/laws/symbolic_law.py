@@ -49,7 +49,7 @@ class SymbolicLaw:  # no ABC, whose metaclass would hide the families' docstring
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         """The parameters that are still symbols."""
-        return self.transform.free_symbols
+        return set().union(*(getattr(part, "free_symbols", ()) for part in self._contents)) - {x}
 
     @derived_property
     def density(self) -> sp.Expr:
@@ -110,9 +110,9 @@ class SymbolicLaw:  # no ABC, whose metaclass would hide the families' docstring
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
-    def _parts(self) -> tuple["SymbolicLaw", ...]:
-        """The laws that this one is built from."""
-        return ()
+    def _contents(self) -> list[Any]:
+        """The expressions and the laws that this one is built from."""
+        return sp.flatten(self.__getstate__().values())
 
     @property
     def _conditions(self) -> tuple[sp.Basic, ...]:
@@ -128,8 +128,9 @@ class SymbolicLaw:  # no ABC, whose metaclass would hide the families' docstring
 
     def _renewed(self) -> Self:
         """This law, without what it derived while it ran out of time."""
-        for part in self._parts:
-            part._renewed()
+        for part in self._contents:
+            if isinstance(part, SymbolicLaw):
+                part._renewed()
         forget_timeouts(self)
         return self
 

@@ -83,6 +83,10 @@ class Density(Distribution):
             )
 
     @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return self.transform.free_symbols
+
+    @property
     def _formula(self) -> sp.Expr:
         return joined(self.typed)
 
@@ -124,10 +128,6 @@ class WithDensity(Distribution):
     @derived_property
     def transform(self) -> MellinPair:
         return replace(self.law.transform, pieces=(self.known,))
-
-    @property
-    def _parts(self) -> tuple[Distribution, ...]:
-        return (self.law,)
 
     def _replaced(self, put: Any) -> "WithDensity":
         return self

@@ -26,7 +26,15 @@ from mellinsym.symbolic.local.expansion import (
     leading,
     limit_at_zero,
 )
-from mellinsym.symbolic.local.special import FAR, Remainder
+from mellinsym.symbolic.local.special import (
+    EVERYWHERE,
+    FAR,
+    HYPERBOLIC,
+    WAVES,
+    Remainder,
+    by_identities,
+    far_form,
+)
 from mellinsym.symbolic.local_orders import (
     LocalOrder,
     conditional_order,
@@ -39,6 +47,7 @@ from mellinsym.symbolic.local_orders import (
 from mellinsym.symbolic.pieces import (
     Piece,
     Pieces,
+    adjoined,
     branch_bases,
     coefficients,
     expanded,
@@ -47,15 +56,16 @@ from mellinsym.symbolic.pieces import (
     joined,
     monomial,
     monomials,
-    summands_in_x,
+    multiplied_out,
     with_gaps,
 )
+from mellinsym.symbolic.polynomials import Unsolved, roots
 from mellinsym.symbolic.regions.cases import Case, explore
 from mellinsym.symbolic.regions.feasibility import UndecidedError, number_sign
 from mellinsym.symbolic.regions.merging import merged
 from mellinsym.symbolic.regions.parameters import Region, number
 from mellinsym.symbolic.regions.quotients import Exponent
-from mellinsym.symbolic.scope import Scope, parameters_of, require_free_names
+from mellinsym.symbolic.scope import Scope, mapped, parameters_of, require_free_names
 from mellinsym.symbolic.signs import assume_nonnegative, on_interval, roots_inside
 from mellinsym.symbolic.switches import (
     cut_at_singularities,
@@ -66,7 +76,10 @@ from mellinsym.symbolic.switches import (
 from mellinsym.symbolic.time_limit import attempt, timeouts
 
 __all__ = [
+    "EVERYWHERE",
     "FAR",
+    "HYPERBOLIC",
+    "WAVES",
     "Case",
     "Expander",
     "Expansion",
@@ -83,10 +96,13 @@ __all__ = [
     "UndecidedError",
     "Unexpandable",
     "Unsettled",
+    "Unsolved",
+    "adjoined",
     "as_polynomial",
     "assume_nonnegative",
     "attempt",
     "branch_bases",
+    "by_identities",
     "cached",
     "coefficients",
     "conditional_order",
@@ -99,6 +115,7 @@ __all__ = [
     "expanded_logs",
     "explore",
     "factored",
+    "far_form",
     "forget_timeouts",
     "hypergeometric",
     "in_logarithm",
@@ -109,9 +126,11 @@ __all__ = [
     "larger",
     "leading",
     "limit_at_zero",
+    "mapped",
     "merged",
     "monomial",
     "monomials",
+    "multiplied_out",
     "number",
     "number_sign",
     "on_interval",
@@ -123,12 +142,12 @@ __all__ = [
     "raised",
     "require_free_names",
     "require_located_roots",
+    "roots",
     "roots_inside",
     "safely",
     "singularities",
     "split",
     "substituted",
-    "summands_in_x",
     "timeouts",
     "with_gaps",
     "worked_out",

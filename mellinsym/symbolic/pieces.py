@@ -1,9 +1,9 @@
 """A function on (0, oo) as pieces on intervals, and the simplest forms that a piece can have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -12,16 +12,18 @@ from mellinsym.abc import x
 from mellinsym.symbolic.exact_numbers import as_polynomial
 from mellinsym.symbolic.regions.parameters import Region
 
-_CUT_AT_ZERO = (
-    sp.log,
-    sp.besselk,
-    sp.bessely,
-    sp.uppergamma,
-    sp.expint,
-    sp.Ci,
-    sp.Chi,
-    sp.loggamma,
-)
+_CUT_AT_ZERO = (sp.log, sp.loggamma, sp.besselk, sp.bessely, sp.uppergamma, sp.expint)
+_BRANCH_BASES: dict[Any, Callable[..., list[sp.Expr]]] = {
+    **dict.fromkeys((*_CUT_AT_ZERO, sp.Ci, sp.Chi), lambda *arguments: [arguments[-1]]),
+    **dict.fromkeys((sp.besselj, sp.besseli, sp.lowergamma), lambda n, u: [u] * (not n.is_integer)),
+    **dict.fromkeys((sp.asin, sp.acos, sp.atanh), lambda u: [1 - u, 1 + u]),
+    **dict.fromkeys((sp.acoth, sp.asec, sp.acsc), lambda u: [u**2 - 1]),
+    sp.acosh: lambda u: [u - 1],
+    sp.asech: lambda u: [u, 1 - u],
+    sp.polylog: lambda n, u: [] if n.is_integer and n.is_nonpositive else [1 - u],
+    sp.elliptic_k: lambda u: [1 - u],
+    sp.LambertW: lambda u, *_: [u + 1 / sp.E],
+}
 _MAX_TERMS = 400  # of a sum that is worth multiplying out
 _MAX_FACTORED = 40  # terms: beyond it factoring takes seconds
 
@@ -79,14 +81,7 @@ Pieces = tuple[Piece, ...]
 
 def joined(pieces: Pieces) -> sp.Expr:
     """The pieces as one expression, zero between them."""
-    branches, reached = [], sp.S.Zero
-    for expr, lower, upper in pieces:
-        if lower != reached:
-            branches.append((sp.S.Zero, x < lower))
-        branches.append((expr, True if upper == sp.oo else x < upper))
-        reached = upper
-    if reached != sp.oo:
-        branches.append((sp.S.Zero, True))
+    branches = [(expr, upper == sp.oo or x < upper) for expr, _, upper in with_gaps(pieces)]
     return branches[0][0] if len(branches) == 1 else sp.Piecewise(*branches, evaluate=False)
 
 
@@ -101,29 +96,21 @@ def with_gaps(pieces: Pieces) -> Pieces:
     return (*tiles, Piece(sp.S.Zero, reached)) if reached != sp.oo else tuple(tiles)
 
 
+def adjoined(pieces: Iterable[Piece]) -> Pieces:
+    """The pieces that are not zero, with neighbours that have one formula as one."""
+    kept: list[Piece] = []
+    for piece in pieces:
+        if kept and (kept[-1].expr, kept[-1].upper) == (piece.expr, piece.lower):
+            kept[-1] = kept[-1]._replace(upper=piece.upper)
+        elif piece.expr != 0:
+            kept.append(piece)
+    return tuple(kept)
+
+
 def branch_bases(expr: sp.Expr) -> list[sp.Expr]:
     """The functions that must not be negative, as under a root, and whose zeros are singular."""
     bases = [power.base for power in expr.atoms(sp.Pow) if not power.exp.is_integer]
-    for node in expr.atoms(sp.Function):
-        u = node.args[-1]
-        if isinstance(node, _CUT_AT_ZERO):
-            bases.append(u)
-        elif isinstance(node, sp.besselj | sp.besseli | sp.lowergamma):
-            bases += [] if node.args[0].is_integer else [u]
-        elif isinstance(node, sp.asin | sp.acos | sp.atanh):
-            bases += [1 - u, 1 + u]
-        elif isinstance(node, sp.acosh):
-            bases.append(u - 1)
-        elif isinstance(node, sp.acoth | sp.asec | sp.acsc):
-            bases.append(u**2 - 1)
-        elif isinstance(node, sp.asech):
-            bases += [u, 1 - u]
-        elif isinstance(node, sp.polylog):
-            bases += [] if node.args[0].is_integer and node.args[0].is_nonpositive else [1 - u]
-        elif isinstance(node, sp.elliptic_k):
-            bases.append(1 - u)
-        elif isinstance(node, sp.LambertW):
-            bases.append(node.args[0] + 1 / sp.E)
+    bases += [base for f in expr.atoms(*_BRANCH_BASES) for base in _BRANCH_BASES[f.func](*f.args)]
     # Inner ones first, since an outer one means nothing where they fail.
     return sorted((base for base in bases if not base.is_positive), key=_size)
 
@@ -184,14 +171,16 @@ def coefficients(expr: sp.Expr) -> dict[sp.Expr, sp.Expr]:
     return groups
 
 
-def summands_in_x(expr: sp.Expr) -> list[sp.Expr]:
-    """Multiply out sums, but not those in denominators or in the arguments of functions."""
-    if expr.is_Add and expr.has(x):
-        return [summand for part in expr.args for summand in summands_in_x(part)]
-    if expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp < _MAX_TERMS:
-        factors = [summands_in_x(expr.base)] * int(expr.exp)
+def multiplied_out(
+    expr: sp.Expr, opens: Callable[[sp.Expr], bool] = lambda part: part.has(x)
+) -> list[sp.Expr]:
+    """The terms, from the sums and powers that `opens` picks outside denominators and functions."""
+    if expr.is_Add and opens(expr):
+        return [term for part in expr.args for term in multiplied_out(part, opens)]
+    if expr.is_Pow and expr.exp.is_Integer and 1 < expr.exp < _MAX_TERMS and opens(expr):
+        factors = [multiplied_out(expr.base, opens)] * int(expr.exp)
     elif expr.is_Mul:
-        factors = [summands_in_x(factor) for factor in expr.args]
+        factors = [multiplied_out(factor, opens) for factor in expr.args]
     else:
         return [expr]
     if prod(map(len, factors)) == 1:

@@ -61,7 +61,7 @@ class Scope:
 
     def enter(self, thing: Thing) -> Thing:
         """One more thing in the same parameters, as the derivation should see it."""
-        renamed = _mapped(thing, lambda leaf: _renamed(leaf, self._stand_ins))
+        renamed = mapped(thing, lambda leaf: _renamed(leaf, self._stand_ins))
         return sealed(renamed) if _is_constant(renamed) else renamed
 
     def outside(self, result: Thing) -> Thing:
@@ -73,7 +73,7 @@ class Scope:
             leaf = _renamed(leaf, originals)
             return plainest(leaf) if _is_constant(leaf) else leaf
 
-        return _mapped(result, restored)
+        return mapped(result, restored)
 
     def worded(self, message: str) -> str:
         """A message with the user's names for the parameters."""
@@ -101,7 +101,7 @@ def parameters_of(*things: Any) -> set[sp.Symbol]:
         found.update(leaf.free_symbols)
         return leaf
 
-    _mapped(things, note)
+    mapped(things, note)
     return found - _VARIABLES
 
 
@@ -129,19 +129,19 @@ def _renamed(leaf: Any, renaming: dict[sp.Symbol, sp.Symbol]) -> Any:
     return leaf.xreplace(renaming) if isinstance(leaf, sp.Basic) else leaf.subs(renaming)
 
 
-def _mapped(thing: Any, function: Callable[[Any], Any]) -> Any:
+def mapped(thing: Any, function: Callable[[Any], Any]) -> Any:
     """`thing` with `function` applied to each part that holds symbols of its own."""
     if isinstance(thing, type):
         return thing
     if hasattr(thing, "free_symbols") and hasattr(thing, "subs"):
         return function(thing)
     if isinstance(thing, dict):
-        return dict(_mapped(item, function) for item in thing.items())
+        return dict(mapped(item, function) for item in thing.items())
     if isinstance(thing, tuple | list):
-        parts = [_mapped(part, function) for part in thing]
+        parts = [mapped(part, function) for part in thing]
         return type(thing)(*parts) if hasattr(thing, "_fields") else type(thing)(parts)
     if is_dataclass(thing):
         old = {field.name: getattr(thing, field.name) for field in fields(thing) if field.init}
-        new = {name: _mapped(value, function) for name, value in old.items()}
+        new = {name: mapped(value, function) for name, value in old.items()}
         return thing if all(new[name] is old[name] for name in old) else replace(thing, **new)  # type: ignore[type-var]
     return thing

@@ -13,6 +13,7 @@ from mellinsym.errors import AccuracyError
 from mellinsym.symbolic.pieces import (
     Piece,
     Pieces,
+    adjoined,
     branch_bases,
     differences,
     factored,
@@ -32,13 +33,7 @@ def split(pieces: Iterable[Piece], region: Region) -> Pieces:
     >>> split([Piece(sp.Max(0, 1 - abs(x - 1)))], Region())
     (Piece(expr=x, lower=0, upper=1), Piece(expr=2 - x, lower=1, upper=2))
     """
-    merged: list[Piece] = []
-    for piece in (part for whole in pieces for part in _resolved(_explicit(whole), region)):
-        if merged and (merged[-1].expr, merged[-1].upper) == (piece.expr, piece.lower):
-            merged[-1] = merged[-1]._replace(upper=piece.upper)
-        elif piece.expr != 0:
-            merged.append(piece)
-    return tuple(merged)
+    return adjoined(part for whole in pieces for part in _resolved(_explicit(whole), region))
 
 
 def in_one_case(piece: Piece, region: Region) -> Piece:

@@ -1,14 +1,16 @@
 """A closed-form transform as a sum of products with named parts."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import sympy as sp
 
 from mellinsym.abc import z
-from mellinsym.symbolic import as_polynomial
+from mellinsym.symbolic import as_polynomial, multiplied_out
 
+_MAX_POWER = 4  # of a sum; a higher one stays whole
 _MAX_SHIFT = 24  # beyond this, a ratio of gammas is neater than the polynomial it equals
 
 
@@ -67,20 +69,11 @@ def linear(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
 
 def summands(expr: sp.Expr) -> list[Summand]:
     """Multiply `expr` out, keeping polynomials in z whole."""
-    return [_read(product) for product in _products(expr) if product != 0]
+    return [_read(product) for product in multiplied_out(expr, _opens) if product != 0]
 
 
-def _products(expr: sp.Expr) -> list[sp.Expr]:
-    if not expr.has(z):
-        return [expr]
-    if expr.is_Add and not expr.is_polynomial(z):
-        return [product for term in expr.args for product in _products(term)]
-    if expr.is_Mul or (expr.is_Pow and expr.exp in (2, 3, 4)):
-        total = [sp.S.One]
-        for factor in expr.args if expr.is_Mul else [expr.base] * int(expr.exp):
-            total = [a * b for a in total for b in _products(factor)]
-        return total
-    return [expr]
+def _opens(part: sp.Expr) -> bool:
+    return part.exp <= _MAX_POWER if part.is_Pow else part.has(z) and not part.is_polynomial(z)
 
 
 def _read(product: sp.Expr) -> Summand:
@@ -160,22 +153,23 @@ def _with_gammas_cancelled(summand: Summand) -> Summand:
     return summand
 
 
+def at_lowest_gammas(terms: list[Summand]) -> Iterator[Summand]:
+    """The terms, with each gamma at the lowest of their arguments that its recurrence reaches."""
+    arguments = {argument for term in terms for argument in term.gammas}
+    for term in terms:
+        for argument, count in list(term.gammas.items()):
+            steps = min(whole_steps(argument, other) or 0 for other in arguments)
+            for _ in range(abs(count) if steps else 0):
+                term = term.shifted(argument, steps)
+        yield term
+
+
 def collected(terms: list[Summand]) -> list[Summand]:
     """Add up the summands that differ only by a rational function."""
-    lowest: list[sp.Expr] = []
-    for argument in (argument for term in terms for argument in term.gammas):
-        kin = [i for i, other in enumerate(lowest) if whole_steps(other, argument) is not None]
-        if not kin:
-            lowest.append(argument)
-        elif (argument - lowest[kin[0]]).is_negative:
-            lowest[kin[0]] = argument
+    if len(terms) < 2:
+        return terms
     groups = defaultdict(list)
-    for term in terms:
-        lowered = term
-        for argument, count in term.gammas.items():
-            steps = min((whole_steps(argument, other) or 0) for other in lowest)
-            for _ in range(abs(count) if steps else 0):
-                lowered = lowered.shifted(argument, steps)
+    for term, lowered in zip(terms, at_lowest_gammas(terms), strict=True):
         key = (term.base, term.gaussian, frozenset(lowered.gammas.items()), term.other)
         groups[key].append((term, lowered))
     merged = []

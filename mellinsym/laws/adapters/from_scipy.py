@@ -4,7 +4,6 @@ The newer objects do not publish their structure. So every conversion ends by
 comparing densities, and a mismatch is refused.
 """
 
-import inspect
 import re
 import weakref
 from abc import ABC
@@ -102,19 +101,10 @@ def _shape_names(generator: Any) -> list[str]:
 
 
 def _frozen(law: Any) -> AnyLaw:
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    defaults = dict.fromkeys(_shape_names(law.dist), inspect.Parameter.empty) | {
-        "loc": 0,
-        "scale": 1,
-    }
-    signature = inspect.Signature(
-        [inspect.Parameter(n, kind, default=d) for n, d in defaults.items()]
-    )
-    bound = signature.bind(*law.args, **law.kwds)
-    bound.apply_defaults()
-    *shapes, loc, scale = bound.args
-    standard = _standard(law.dist.name, shapes)
-    located = _located(standard, scale, loc)
+    names = _shape_names(law.dist)
+    given = dict(zip([*names, "loc", "scale"], law.args, strict=False)) | law.kwds
+    standard = _standard(law.dist.name, [given[name] for name in names])
+    located = _located(standard, given.get("scale", 1), given.get("loc", 0))
     if (start := ends(located)[0]).is_extended_negative and ends(standard)[0].is_nonnegative:
         raise below_zero(_name(law), start, "raise its loc; in .fit, pass floc=0")
     return located

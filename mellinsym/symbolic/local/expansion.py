@@ -12,7 +12,7 @@ from sympy import Expr, S, oo
 
 from mellinsym.abc import x
 from mellinsym.symbolic.exact_numbers import opened, raised, sealed
-from mellinsym.symbolic.local.special import EVERYWHERE, FAR, NEAR, Remainder
+from mellinsym.symbolic.local.special import EVERYWHERE, NEAR, Remainder, far_form
 from mellinsym.symbolic.regions.feasibility import is_identically_zero, number_sign
 from mellinsym.symbolic.regions.parameters import Region
 
@@ -316,7 +316,6 @@ class Expander:
 
     def _function(self, expr: Expr) -> Expansion:
         *orders, argument = expr.args
-        v = sp.Dummy("v", positive=True)
         order = leading(argument, self.region)
         if order.power == 0 and order.terms[S.Zero].has(L):
             order = leading(in_logarithm(order.terms[S.Zero]), self.region)
@@ -338,15 +337,6 @@ class Expander:
             speed, phase = phase.as_independent(x, as_Add=False)
             self.phases.append(phase)
             return self(expr.func(speed * self._bounded(phase) + shift))
-        side = sign_near_zero(argument, self.region)
-        if far := FAR.get((expr.func, side)):
-            return self(far(*orders, side * argument))
-        # SymPy knows the reflections, such as erfc(-v) = 2 - erfc(v).
-        reflected = expr.func(*orders, -v)
-        if (
-            side > 0
-            or (expr.func, 1) not in FAR
-            or not reflected.has(mirror := expr.func(*orders, v))
-        ):
+        if (far := far_form(expr, sign_near_zero(argument, self.region))) is None:
             raise Unexpandable
-        return self(reflected.xreplace({mirror: FAR[expr.func, 1](*orders, -argument)}))
+        return self(far)

@@ -1,6 +1,6 @@
 """Special functions in elementary terms, where their Taylor series does not serve."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -40,9 +40,25 @@ EVERYWHERE: dict[Any, Callable[..., Expr]] = {
     sp.cosh: lambda u: (exp(u) + exp(-u)) / 2,
     sp.tanh: lambda u: 1 - 2 / (exp(2 * u) + 1),
     sp.coth: lambda u: 1 + 2 / (exp(2 * u) - 1),
-    sp.sech: lambda u: 1 / sp.cosh(u),
-    sp.csch: lambda u: 1 / sp.sinh(u),
+    sp.sech: lambda u: 2 / (exp(u) + exp(-u)),
+    sp.csch: lambda u: 2 / (exp(u) - exp(-u)),
 }
+"""Functions in terms of commoner ones, for all arguments."""
+
+WAVES = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc)
+HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch)
+
+
+def by_identities(
+    expr: Expr, identities: Mapping[Any, Callable[..., Expr]], variable: Expr
+) -> Expr:
+    """`expr` with the `identities` applied to its functions of `variable`, from the inside out."""
+    if not expr.has(*identities):
+        return expr
+    return expr.replace(
+        lambda node: node.func in identities and node.has(variable),
+        lambda node: identities[node.func](*node.args),
+    )
 
 
 def _small_bessel(sign: int, order: Expr, u: Expr, depth: int) -> Expr:
@@ -148,3 +164,16 @@ FAR: dict[tuple[Any, int], Callable[..., Expr]] = {
     (sp.gamma, 1): lambda u: exp(_stirling(u)),
 }
 """By function and the sign of its infinite last argument. Each takes that argument's size."""
+
+
+def far_form(function: Expr, side: int) -> Expr | None:
+    """`function` in elementary terms, as its last argument tends to side·oo; None if unknown."""
+    *orders, u = function.args
+    if far := FAR.get((function.func, side)):
+        return far(*orders, side * u)
+    if side > 0 or (function.func, 1) not in FAR:
+        return None
+    # SymPy knows the reflections, such as erfc(-v) = 2 - erfc(v).
+    v = sp.Dummy("v", positive=True)
+    mirror = {function.func(*orders, v): FAR[function.func, 1](*orders, -u)}
+    return None if (far := function.func(*orders, -v).xreplace(mirror)).has(v) else far

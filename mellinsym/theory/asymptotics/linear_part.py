@@ -223,7 +223,7 @@ def _inner_harmonics(
 ) -> Iterator[tuple[sp.Expr, sp.Expr]]:
     """The position and squared amplitude of each spike inside the support of the observations."""
     on = spectra.on
-    supports = (_support(law.source.on(on), on) for law in (spectra.signal, spectra.error))
+    supports = (_support(on.put(law.source), on) for law in (spectra.signal, spectra.error))
     intervals = _added(*supports)
     for speed, power in spectra.oscillation(LAMBDA).quotient_harmonics()[:most]:
         position = sp.expand_mul(-speed / (2 * sp.pi))

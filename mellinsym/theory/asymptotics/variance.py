@@ -48,7 +48,7 @@ def variance(spectra: Spectra) -> sp.Expr:
 
 def is_degenerate(spectra: Spectra) -> bool:
     """Whether Var h(Y) is 0. Without noise h is f·x^(2c-1), which is flat for a uniform signal."""
-    on, pieces = spectra.on, spectra.signal.source.on(spectra.on).pieces
+    on, pieces = spectra.on, spectra.on.put(spectra.signal.source.pieces)
     if spectra.size(_ERROR) or spectra.weight.has(t) or not pieces:
         return False
     terms = [h for piece in pieces if (h := monomial(piece.expr * x ** on.put(2 * spectra.c - 1)))]

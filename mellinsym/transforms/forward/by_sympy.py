@@ -9,7 +9,7 @@ from scipy.special import loggamma
 from mellinsym.abc import x, z
 from mellinsym.errors import AccuracyError
 from mellinsym.numerics import Array, compile_log, float_rule, refine
-from mellinsym.symbolic import Pieces, Region, attempt, oscillates, summands_in_x
+from mellinsym.symbolic import Pieces, Region, attempt, multiplied_out, oscillates
 from mellinsym.transforms.forward.reading import read_term
 from mellinsym.transforms.forward.rewriting import in_standard_functions
 from mellinsym.transforms.quadrature.mellin_integral import MellinIntegral
@@ -61,7 +61,7 @@ def _worth_asking(pieces: Pieces) -> bool:
         return False
     for piece in pieces:
         cuts = (piece.lower != 0) + (piece.upper != sp.oo)
-        for summand in summands_in_x(in_standard_functions(piece.expr)):
+        for summand in multiplied_out(in_standard_functions(piece.expr)):
             term = read_term(piece._replace(expr=summand), Region())
             if term is None or len(term.factors) + cuts > 2:
                 return False

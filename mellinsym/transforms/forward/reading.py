@@ -156,7 +156,10 @@ class _Reader:
         if not varying.is_Add and expr not in sp.Mul.make_args(product):
             return self.read(product, exponent)
         if scales and len(scales) == 3:
-            return self.read_quadratic(scales, exponent)
+            low = min(scales, key=self.region.size)
+            self.read_quadratic("quadratic", scales, low, exponent)
+            self.term.power += low * exponent
+            return self.constant(scales[low], exponent)
         if len(expr.args) > 2 and all(map(is_exponential, expr.args)):
             return self.read_exp_quadratic(expr, exponent)
         raise _Unreadable
@@ -200,15 +203,16 @@ class _Reader:
     def doubtful(self, term: tuple[sp.Expr, sp.Expr]) -> bool:
         return not self.region.is_positive(term[1])
 
-    def read_quadratic(self, scales: dict[sp.Expr, sp.Expr], exponent: sp.Expr) -> None:
-        low, middle, high = sorted(scales, key=self.region.size)
-        ratio = scales[high] / scales[low]
-        if sp.expand(low + high - 2 * middle) != 0 or not self.region.assume(ratio):
+    def read_quadratic(
+        self, kind: str, scales: dict[sp.Expr, sp.Expr], start: sp.Expr, exponent: sp.Expr
+    ) -> None:
+        """Read three monomials as the one of power `start` times 1 + 2·cosine·u + u²."""
+        middle, end = sorted(set(scales) - {start}, key=lambda p: abs(self.region.size(p - start)))
+        ratio = scales[end] / scales[start]
+        if sp.expand(start + end - 2 * middle) != 0 or not self.region.assume(ratio):
             raise _Unreadable
-        cosine = scales[middle] / (2 * scales[low] * sp.sqrt(ratio))
-        self.add(Factor("quadratic", sp.sqrt(ratio), middle - low, cosine, exponent))
-        self.constant(scales[low], exponent)
-        self.term.power += low * exponent
+        cosine = scales[middle] / (2 * scales[start] * sp.sqrt(ratio))
+        self.add(Factor(kind, sp.sqrt(ratio), middle - start, cosine, exponent))
 
     def read_exp_binomial(self, expr: sp.Expr, exponent: sp.Expr) -> None:
         terms = []
@@ -261,11 +265,7 @@ class _Reader:
             return self.add(Factor("log_ratio", side * scale, power, exponent=exponent))
         scales = monomials(argument) or {}
         if len(scales) == 3 and scales.get(sp.S.Zero) == 1:
-            middle, high = sorted(scales.keys() - {0}, key=lambda p: abs(self.region.size(p)))
-            if sp.expand(high - 2 * middle) == 0 and self.region.assume(scales[high]):
-                scale = sp.sqrt(scales[high])
-                cosine = scales[middle] / (2 * scale)
-                return self.add(Factor("log_quadratic", scale, middle, cosine, exponent))
+            return self.read_quadratic("log_quadratic", scales, sp.S.Zero, exponent)
         return self.read_of_exponential("log1p_exp", argument - 1, exponent)
 
     def read_composite(self, expr: sp.Expr, exponent: sp.Expr) -> None:

@@ -10,13 +10,15 @@ from sympy.simplify.fu import TR8, TR10
 
 from mellinsym.abc import x
 from mellinsym.symbolic import (
+    EVERYWHERE,
     Piece,
     Region,
     as_polynomial,
+    by_identities,
     cached,
     factored,
     monomial,
-    summands_in_x,
+    multiplied_out,
 )
 from mellinsym.transforms.forward.reading import read_term, without_moduli
 from mellinsym.transforms.forward.terms import Factor
@@ -28,12 +30,7 @@ _SYMMETRIC = (sp.sin, sp.cos, sp.atan, sp.Si, sp.fresnels, sp.fresnelc, sp.asinh
 
 def in_standard_functions(expr: sp.Expr) -> sp.Expr:
     """Rewrite functions in terms of those that the rules know."""
-    if not expr.has(*_STANDARD):
-        return expr
-    return expr.replace(
-        lambda node: node.func in _STANDARD and node.has(x),
-        lambda node: _STANDARD[node.func](*node.args),
-    )
+    return by_identities(expr, _STANDARD, x)
 
 
 def _erfc(u: sp.Expr) -> sp.Expr:
@@ -60,13 +57,8 @@ _STANDARD: dict[Any, Callable[..., sp.Expr]] = {
     sp.erfc: _erfc,
     sp.lowergamma: lambda a, u: sp.gamma(a) - sp.uppergamma(a, u),
     sp.asin: lambda u: sp.pi / 2 - sp.acos(u),
-    sp.acot: lambda u: sp.atan(1 / u),
-    sp.sinc: lambda u: sp.sin(u) / u,
-    sp.atanh: lambda u: (sp.log(1 + u) - sp.log(1 - u)) / 2,
+    **{f: EVERYWHERE[f] for f in (sp.acot, sp.asec, sp.sinc, sp.atanh, sp.asech, sp.acsch)},
     sp.acoth: lambda u: (sp.log(1 + 1 / u) - sp.log(1 - 1 / u)) / 2,
-    sp.asech: lambda u: sp.acosh(1 / u),
-    sp.acsch: lambda u: sp.asinh(1 / u),
-    sp.asec: lambda u: sp.acos(1 / u),
     sp.jn: lambda n, u: sp.sqrt(sp.pi / (2 * u)) * sp.besselj(n + sp.S.Half, u),
     sp.yn: lambda n, u: sp.sqrt(sp.pi / (2 * u)) * sp.bessely(n + sp.S.Half, u),
     sp.elliptic_k: lambda u: sp.pi / 2 * sp.hyper([sp.S.Half, sp.S.Half], [1], u),
@@ -110,7 +102,7 @@ def rewritings(piece: Piece, region: Region) -> Iterator[sp.Expr]:
 
 
 def _multiplied_out(expr: sp.Expr) -> sp.Expr:
-    return sp.Add(*summands_in_x(expr))
+    return sp.Add(*multiplied_out(expr))
 
 
 def _partial_fractions(expr: sp.Expr) -> sp.Expr:

@@ -10,7 +10,7 @@ from sympy import Expr
 from mellinsym.abc import x
 from mellinsym.display import Step
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import Piece, Pieces, Region, opened, worked_out
+from mellinsym.symbolic import Piece, Pieces, Region, adjoined, opened, worked_out
 from mellinsym.transforms.inverse.integrals.contour import Line
 from mellinsym.transforms.inverse.integrals.routes import integral_of_terms
 from mellinsym.transforms.inverse.integrals.standard_form import standard_terms
@@ -53,12 +53,9 @@ def _in_pieces(closed: Expr, region: Region) -> Formula:
     pieces: list[Piece] = []
     for (passed, lower), (_, upper) in pairwise([(-1, sp.S.Zero), *ends.items(), (0, sp.oo)]):
         sides = (node.args[rank <= passed].expr for node, rank in zip(switches, ranks, strict=True))
-        expr = worked_out(neat(closed.xreplace(dict(zip(switches, sides, strict=True)))))
-        if pieces and (pieces[-1].expr, pieces[-1].upper) == (expr, lower):
-            pieces[-1] = pieces[-1]._replace(upper=upper)
-        elif expr != 0:
-            pieces.append(Piece(expr, lower, upper))
-    return Formula(tuple(pieces))
+        expr = closed.xreplace(dict(zip(switches, sides, strict=True)))
+        pieces.append(Piece(worked_out(neat(expr)), lower, upper))
+    return Formula(adjoined(pieces))
 
 
 def _everywhere(terms: list[Summand], line: Line, steps: list[Step] | None) -> Expr | None:

@@ -8,7 +8,14 @@ import sympy as sp
 
 from mellinsym.abc import t, z
 from mellinsym.symbolic import cached, opened, safely
-from mellinsym.transforms.summands import Summand, collected, linear, summands, whole_steps
+from mellinsym.transforms.summands import (
+    Summand,
+    at_lowest_gammas,
+    collected,
+    linear,
+    summands,
+    whole_steps,
+)
 
 _HEIGHT = 2 * sp.pi * t
 # Each as a power of the sine times a power of the cosine.
@@ -69,8 +76,7 @@ def _of_sum(terms: list[Summand], c: sp.Expr) -> sp.Expr:
 
 def _common_factor(terms: list[Summand]) -> tuple[Summand, list[Summand]]:
     """What the terms share, with their common denominator; and what is left of each."""
-    arguments = [argument for term in terms for argument in term.gammas]
-    terms = [_lowered(term, arguments) for term in terms]
+    terms = list(at_lowest_gammas(terms))
     denominators = Counter[sp.Expr]()
     for term in terms:
         powers = sp.denom(sp.factor(term.rational)).as_powers_dict()
@@ -86,15 +92,6 @@ def _common_factor(terms: list[Summand]) -> tuple[Summand, list[Summand]]:
         replace(part, rational=sp.cancel(part.rational * denominator), **neutral) for part in terms
     ]
     return Summand(rational=1 / denominator, **shared), parts
-
-
-def _lowered(term: Summand, arguments: list[sp.Expr]) -> Summand:
-    """Each gamma function at the lowest of the `arguments` that the recurrence reaches."""
-    for argument, count in list(term.gammas.items()):
-        steps = min(whole_steps(argument, other) or 0 for other in arguments)
-        for _ in range(abs(count) if steps else 0):
-            term = term.shifted(argument, steps)
-    return term
 
 
 def powers_of_lines(other: sp.Expr) -> bool:

@@ -12,13 +12,14 @@ from mellinsym.abc import t
 from mellinsym.symbolic import exact
 
 
-def _positive(value: object, name: str, *, or_zero: bool = False) -> sp.Expr:
-    number = exact(value, name)
-    allowed = number.is_nonnegative if or_zero else number.is_positive
-    if allowed is False:
+def _make_positive(smoothness: object, name: str, *, or_zero: bool = False) -> None:
+    """Make a field exact, and check its sign."""
+    text = f"The {name} of {type(smoothness).__name__}"
+    number = exact(getattr(smoothness, name), text)
+    if (number.is_nonnegative if or_zero else number.is_positive) is False:
         bound = "non-negative" if or_zero else "positive"
-        raise ValueError(f"{name} must be {bound} and finite, not {number}.")
-    return number
+        raise ValueError(f"{text} must be {bound} and finite, not {number}.")
+    object.__setattr__(smoothness, name, number)
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,7 @@ class OrdinarySmooth:
     exponent: sp.Expr
 
     def __post_init__(self) -> None:
-        exponent = _positive(self.exponent, "The exponent of OrdinarySmooth", or_zero=True)
-        object.__setattr__(self, "exponent", exponent)
+        _make_positive(self, "exponent", or_zero=True)
 
     @property
     def growth(self) -> sp.Expr:
@@ -70,9 +70,8 @@ class SuperSmooth:
     scale: sp.Expr = sp.S.One
 
     def __post_init__(self) -> None:
-        for name in ("exponent", "scale"):
-            value = _positive(getattr(self, name), f"The {name} of SuperSmooth")
-            object.__setattr__(self, name, value)
+        _make_positive(self, "exponent")
+        _make_positive(self, "scale")
 
     @property
     def growth(self) -> sp.Expr:
@@ -107,10 +106,8 @@ class IntermediateSmooth:
     logs: sp.Expr
 
     def __post_init__(self) -> None:
-        for name in ("exponent", "scale"):
-            text = f"The {name} of IntermediateSmooth"
-            value = _positive(getattr(self, name), text, or_zero=name == "exponent")
-            object.__setattr__(self, name, value)
+        _make_positive(self, "exponent", or_zero=True)
+        _make_positive(self, "scale")
         object.__setattr__(self, "logs", exact(self.logs, "logs"))
 
     @property

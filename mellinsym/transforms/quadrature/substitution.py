@@ -20,7 +20,7 @@ from mellinsym.numerics import (
     summits,
     zoom,
 )
-from mellinsym.symbolic import Piece, derived_property, monomial, summands_in_x
+from mellinsym.symbolic import Piece, derived_property, monomial, multiplied_out
 
 w = sp.Symbol("w", real=True)
 Height = Callable[[Array], Array]
@@ -103,7 +103,7 @@ def survey(chart: Chart, tilt: float, digits: int) -> tuple[list[float], float]:
     grid, heights = _scan(height, depth, f"{chart.piece.expr} times x**{tilt:g}")
     edges = _around_summits(height, grid, heights, depth)
     # A narrow component can hide between the points of the scan, so each is also sought alone.
-    terms = summands_in_x(chart.piece.expr)
+    terms = multiplied_out(chart.piece.expr)
     components = [Chart(chart.piece._replace(expr=term)) for term in terms[:_MAX_COMPONENTS]]
     parts = [_height(component, tilt) for component in components] if len(terms) > 1 else []
     parts += [

@@ -10,15 +10,8 @@ import sympy as sp
 from sympy import Expr, S
 
 from mellinsym.abc import x, z
-from mellinsym.symbolic import elementary, opened, raised, safely
-from mellinsym.transforms.inverse.integrals.contour import (
-    Line,
-    Solved,
-    Unsolved,
-    added,
-    floor,
-    root,
-)
+from mellinsym.symbolic import Unsolved, elementary, opened, raised, safely
+from mellinsym.transforms.inverse.integrals.contour import Line, Solved, added, floor, root
 from mellinsym.transforms.inverse.integrals.matching import Match, matches
 from mellinsym.transforms.inverse.integrals.ratio import (
     Gamma,

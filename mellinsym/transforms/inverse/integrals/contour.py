@@ -10,11 +10,7 @@ from sympy import Expr
 
 from mellinsym.abc import x, z
 from mellinsym.display import Cell
-from mellinsym.symbolic import Region, UndecidedError, opened, raised
-
-
-class Unsolved(Exception):
-    """No closed form is known for this contour integral."""
+from mellinsym.symbolic import Region, UndecidedError, Unsolved, opened, raised
 
 
 @dataclass(frozen=True)
@@ -30,9 +26,6 @@ class Solved:
 
     def __add__(self, other: "Solved") -> "Solved":
         return Solved(self.value + other.value, tuple(dict.fromkeys(self.reasons + other.reasons)))
-
-    def times(self, factor: Expr) -> "Solved":
-        return replace(self, value=factor * self.value)
 
 
 def added(parts: Iterable[Solved]) -> Solved:

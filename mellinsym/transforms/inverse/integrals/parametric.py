@@ -7,9 +7,9 @@ import sympy as sp
 from sympy import Expr, S
 
 from mellinsym.abc import x, z
-from mellinsym.symbolic import elementary
+from mellinsym.symbolic import Unsolved, elementary
 from mellinsym.transforms.inverse.integrals.barnes import barnes_integral, hypergeometric, named
-from mellinsym.transforms.inverse.integrals.contour import Line, Solved, Unsolved, root
+from mellinsym.transforms.inverse.integrals.contour import Line, Solved, root
 from mellinsym.transforms.strip import PLANE, Strip
 from mellinsym.transforms.summands import Summand, collected, linear, summands, whole_steps
 

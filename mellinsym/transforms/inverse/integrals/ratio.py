@@ -12,9 +12,8 @@ import sympy as sp
 from sympy import Expr, S
 
 from mellinsym.abc import z
-from mellinsym.symbolic import Region, opened, raised
-from mellinsym.transforms.inverse.integrals.contour import Unsolved
-from mellinsym.transforms.inverse.integrals.residues import leading, roots
+from mellinsym.symbolic import Region, Unsolved, opened, raised, roots
+from mellinsym.transforms.inverse.integrals.residues import leading
 from mellinsym.transforms.summands import Summand, linear, whole_steps
 
 _MAX_GAMMAS = 128  # a Meijer G with more parameters can be neither read nor evaluated
@@ -71,7 +70,7 @@ class Ratio:
     def of(cls, rational: Expr, gammas: Counter[Gamma]) -> "Ratio":
         """rational·gammas."""
         numerator, denominator = rational.as_numer_denom()
-        factors = Counter({-pole: -order for pole, order in roots(denominator).items()})
+        factors = Counter({-pole: -order for pole, order in roots(denominator, z).items()})
         polynomial = 1 / leading(denominator)
         for factor in sp.Mul.make_args(numerator if linear(numerator) else sp.factor(numerator)):
             base, power = factor.as_base_exp()

@@ -1,42 +1,22 @@
 """Poles of rational functions, Laurent coefficients and the calculus of residues."""
 
-from collections import Counter
 from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S
 
 from mellinsym.abc import x, z
-from mellinsym.symbolic import opened, raised, safely, substituted
-from mellinsym.transforms.inverse.integrals.contour import Line, Solved, Unsolved
+from mellinsym.symbolic import Unsolved, opened, raised, roots, safely, substituted
+from mellinsym.transforms.inverse.integrals.contour import Line, Solved
 from mellinsym.transforms.summands import Summand, linear
 
 _WITH_LATTICE = (sp.gamma, sp.lowergamma, sp.polygamma, sp.zeta, sp.sin, sp.cos)
 
 
-def roots(polynomial: Expr) -> Counter[Expr]:
-    """The roots of a product of polynomials in z, with their multiplicities."""
-    found: Counter[Expr] = Counter()
-    for factor in (factor for factor in sp.Mul.make_args(polynomial) if factor.has(z)):
-        base, multiplicity = opened(factor).as_base_exp()
-        if line := linear(base):
-            solutions = {-line[1] / line[0]: 1}
-        else:
-            solutions = sp.roots(sp.Poly(base, z), cubics=False, quartics=False)
-            if sum(solutions.values()) != sp.degree(base, z):
-                raise Unsolved
-        for solution, count in solutions.items():
-            root = sp.expand(solution)
-            if not root.has(sp.I) and not root.is_real:
-                raise Unsolved  # a discriminant of either sign
-            found[root] += count * int(multiplicity)
-    return found
-
-
 def principal_part(term: Summand, point: Expr) -> list[Expr]:
     """The coefficients of 1/(z - point), 1/(z - point)², … in `term`. Some may be zero."""
     numerator, denominator = term.rational.as_numer_denom()
-    poles = roots(denominator)
+    poles = roots(denominator, z)
     functions = [(safely(sp.gamma, a), S(count)) for a, count in term.gammas.items()]
     functions += [factor.as_base_exp() for factor in sp.Mul.make_args(term.other)]
     depths = [_depth(function, point) if power.is_Integer else 0 for function, power in functions]
@@ -161,7 +141,7 @@ def partial_fractions(rational: Expr) -> tuple[sp.Poly, dict[tuple[Expr, int], E
     numerator, denominator = rational.as_numer_denom()
     fractions = {
         (pole, order): weight
-        for pole in roots(denominator)
+        for pole in roots(denominator, z)
         for order, weight in enumerate(principal_part(Summand(rational=rational), pole), 1)
         if weight != 0
     }
@@ -178,7 +158,7 @@ def rational_integral(term: Summand, u: Expr, line: Line) -> Solved:
     if u == 1 and degree(rational) >= 0:
         raise Unsolved
     sides: dict[bool, list[Expr]] = {True: [], False: []}
-    for pole in sorted(roots(rational.as_numer_denom()[1]), key=sp.default_sort_key):
+    for pole in sorted(roots(rational.as_numer_denom()[1], z), key=sp.default_sort_key):
         sides[line.is_right_of(pole)].append(pole)
     plain = replace(term, base=S.One, rational=rational)
     if u == 1 and degree(rational) < -1:

@@ -12,7 +12,7 @@ from sympy import Expr
 
 from mellinsym.abc import t, x, z
 from mellinsym.display import Cell, Step
-from mellinsym.symbolic import Region
+from mellinsym.symbolic import Region, Unsolved
 from mellinsym.transforms.inverse.integrals.barnes import (
     barnes_integral,
     coarser,
@@ -21,7 +21,7 @@ from mellinsym.transforms.inverse.integrals.barnes import (
     named,
     periodic,
 )
-from mellinsym.transforms.inverse.integrals.contour import Line, Solved, Unsolved, added
+from mellinsym.transforms.inverse.integrals.contour import Line, Solved, added
 from mellinsym.transforms.inverse.integrals.parametric import (
     by_euler,
     by_parameter,

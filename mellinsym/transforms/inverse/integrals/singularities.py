@@ -8,9 +8,9 @@ from sympy import Expr, S
 
 from mellinsym.abc import z
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import Region, UndecidedError, number_sign, opened
-from mellinsym.transforms.inverse.integrals.contour import Unsolved, floor
-from mellinsym.transforms.inverse.integrals.residues import principal_part, roots
+from mellinsym.symbolic import Region, UndecidedError, Unsolved, number_sign, opened, roots
+from mellinsym.transforms.inverse.integrals.contour import floor
+from mellinsym.transforms.inverse.integrals.residues import principal_part
 from mellinsym.transforms.strip import Strip
 from mellinsym.transforms.summands import Summand, linear
 
@@ -198,7 +198,7 @@ def _of_binomial(expr: Expr, strip: Strip, region: Region) -> Iterator[Expr]:
 
 def _all_roots(polynomial: Expr) -> list[Expr]:
     try:
-        return list(roots(polynomial))
+        return list(roots(polynomial, z))
     except Unsolved:
         whole = sp.Poly(opened(polynomial), z)
         if not (whole.domain.is_QQ or whole.domain.is_ZZ):

@@ -8,10 +8,10 @@ import sympy as sp
 from sympy import Expr, S, gamma
 
 from mellinsym.abc import z
-from mellinsym.symbolic import hypergeometric, opened, raised, substituted
+from mellinsym.symbolic import Unsolved, hypergeometric, opened, raised, roots, substituted
 from mellinsym.transforms.inverse.integrals.barnes import DIFFERENTIATED, V, multiplied
-from mellinsym.transforms.inverse.integrals.contour import Line, Solved, Unsolved, root
-from mellinsym.transforms.inverse.integrals.residues import partial_fractions, passed, roots
+from mellinsym.transforms.inverse.integrals.contour import Line, Solved, root
+from mellinsym.transforms.inverse.integrals.residues import partial_fractions, passed
 from mellinsym.transforms.inverse.integrals.singularities import candidate_poles
 from mellinsym.transforms.inverse.integrals.table import Sides
 from mellinsym.transforms.summands import Summand, linear
@@ -131,7 +131,7 @@ def _of_power(function: Expr, term: Summand, line: Line) -> _Base:
     if term.gammas or shape.has(z) or not line.region.assume(s.xreplace({z: line.c})):
         raise Unsolved
     _line_of(s)
-    source, poles = "Hankel's integral for 1/Γ", roots(sp.denom(term.rational))
+    source, poles = "Hankel's integral for 1/Γ", roots(sp.denom(term.rational), z)
     if len(poles) != 1:
         return _Base(Sides(log ** (shape - 1) / gamma(shape)), source, s, term.rational)
     ((pole, order),) = poles.items()
@@ -148,7 +148,7 @@ def _of_polygamma(function: Expr, term: Summand, line: Line) -> _Base:
     n, s = function.args
     if term.gammas or not n.is_Integer:
         raise Unsolved
-    source, poles = "Gauss's integral for the digamma function", roots(sp.denom(term.rational))
+    source, poles = "Gauss's integral for the digamma function", roots(sp.denom(term.rational), z)
     if not poles:
         inverse = -(sp.log(V) ** n) / (1 - V)
         return _Base(Sides(inverse), source, s, term.rational, S.Zero)

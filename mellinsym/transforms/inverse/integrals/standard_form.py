@@ -6,23 +6,13 @@ import sympy as sp
 from sympy import Expr
 
 from mellinsym.abc import z
+from mellinsym.symbolic import EVERYWHERE, HYPERBOLIC, WAVES, by_identities
 from mellinsym.transforms.summands import Summand, collected, summands, whole_steps
 
 _MAX_PARTS = 12  # integrations by parts, each of which takes away one product of polygammas
 
 _IDENTITIES: dict[type, Callable[..., Expr]] = {
-    sp.tan: lambda w: sp.sin(w) / sp.cos(w),
-    sp.cot: lambda w: sp.cos(w) / sp.sin(w),
-    sp.sec: lambda w: 1 / sp.cos(w),
-    sp.csc: lambda w: 1 / sp.sin(w),
-    sp.sinc: lambda w: sp.sin(w) / w,
-    sp.sinh: lambda w: (sp.exp(w) - sp.exp(-w)) / 2,
-    sp.cosh: lambda w: (sp.exp(w) + sp.exp(-w)) / 2,
-    sp.tanh: lambda w: (sp.exp(2 * w) - 1) / (sp.exp(2 * w) + 1),
-    sp.coth: lambda w: (sp.exp(2 * w) + 1) / (sp.exp(2 * w) - 1),
-    sp.sech: lambda w: 2 / (sp.exp(w) + sp.exp(-w)),
-    sp.csch: lambda w: 2 / (sp.exp(w) - sp.exp(-w)),
-    sp.factorial: lambda w: sp.gamma(w + 1),
+    **{f: EVERYWHERE[f] for f in (*WAVES, *HYPERBOLIC, sp.factorial) if f in EVERYWHERE},
     sp.beta: lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
     sp.binomial: lambda n, k: sp.gamma(n + 1) / (sp.gamma(k + 1) * sp.gamma(n - k + 1)),
     sp.RisingFactorial: lambda a, k: sp.gamma(a + k) / sp.gamma(a),
@@ -39,11 +29,7 @@ def standard_terms(expr: Expr) -> list[Summand]:
 
 def in_standard_functions(expr: Expr) -> Expr:
     """`expr` in gammas, sines, cosines and exponentials rather than their kin."""
-    if expr.has(*_IDENTITIES):
-        expr = expr.replace(
-            lambda node: node.func in _IDENTITIES and node.has(z),
-            lambda node: _IDENTITIES[node.func](*node.args),
-        )
+    expr = by_identities(expr, _IDENTITIES, z)
     sums = (node.base for node in expr.atoms(sp.Pow) if node.exp.is_negative and node.base.is_Add)
     return expr.xreplace({node: _as_product(node) for node in sums if node.has(sp.sin, sp.cos)})
 

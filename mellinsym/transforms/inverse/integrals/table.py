@@ -13,8 +13,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Expr, S, besseli, besselj, besselk, bessely, cos, exp, gamma, pi, sin, sqrt
 
-from mellinsym.symbolic import hypergeometric
-from mellinsym.transforms.inverse.integrals.contour import Unsolved
+from mellinsym.symbolic import Unsolved, hypergeometric
 
 SHIFT, a, b, c = UNKNOWNS = sp.symbols("shift a b c", cls=sp.Dummy)
 HALF = S.Half

@@ -6,8 +6,9 @@ from functools import partial
 import sympy as sp
 from sympy import Expr, S
 
+from mellinsym.symbolic import Unsolved
 from mellinsym.transforms.inverse.integrals.barnes import V, barnes_integral, named
-from mellinsym.transforms.inverse.integrals.contour import Line, Solved, Unsolved
+from mellinsym.transforms.inverse.integrals.contour import Line, Solved
 from mellinsym.transforms.inverse.integrals.ratio import Ratio
 from mellinsym.transforms.summands import Summand, linear
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from operator import methodcaller
 from typing import Any, TypeVar
 
 import sympy as sp
 
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.symbolic import Piece, Region, UndecidedError, opened
+from mellinsym.symbolic import Region, UndecidedError, mapped, opened
 
 _MAX_RUNS = 150  # a formula with more branches would take seconds, and nobody would read it
 
@@ -41,12 +42,9 @@ class Branch:
     values: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()
 
     def put(self, thing: Any) -> Any:
-        """An expression or a piece as it is on this branch. Every input passes through here."""
-        for symbol, value in self.values:
-            if isinstance(thing, Piece):
-                thing = thing.replaced({symbol: value})
-            else:
-                thing = thing.xreplace({symbol: value})
+        """Any expressions as they are on this branch. Every input passes through here."""
+        for tie in self.values:
+            thing = mapped(thing, methodcaller("xreplace", dict([tie])))
         return thing
 
     def sign(self, expr: sp.Expr | int) -> int:

@@ -58,12 +58,6 @@ class Source(NamedTuple):
         components = tuple((cls.of(part), weight) for weight, part in pair.components)
         return cls(pair.expr, pair.pieces, pair.scale, factors, components)
 
-    def on(self, branch: Branch) -> "Source":
-        """With the parameters that the branch ties to others replaced."""
-        pieces = self.pieces and tuple(map(branch.put, self.pieces))
-        parts = (tuple((s.on(branch), branch.put(e)) for s, e in group) for group in self[3:])
-        return Source(branch.put(self.expr), pieces, branch.put(self.scale), *parts)
-
     def factors_on(self, c: sp.Expr) -> list[tuple["Source", sp.Expr, sp.Expr]]:
         """Each factor with its power, and the line on which the product's line c meets it."""
         return [(part, p, exact_exponent(p * (c - 1) + 1)) for part, p in self.factors]
@@ -79,7 +73,7 @@ class Derived(NamedTuple):
 
 def derived_terms(source: Source, c: sp.Expr, on: Branch) -> Derived:
     """How the transform behaves at c + 2πit as t → oo. Raises `AssumptionError` with the cause."""
-    source, c = source.on(on), on.put(c)
+    source, c = on.put((source, c))
     return _derived(source, c, on.region.conditions if parameters_of(source, c) else ())
 
 

@@ -9,7 +9,17 @@ import sympy as sp
 
 from mellinsym.abc import x
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import FAR, Remainder, Unsettled, raised, safely
+from mellinsym.symbolic import (
+    FAR,
+    HYPERBOLIC,
+    WAVES,
+    Remainder,
+    Unsettled,
+    far_form,
+    multiplied_out,
+    raised,
+    safely,
+)
 from mellinsym.transforms.line.decay.branches import Branch, Unknown
 from mellinsym.transforms.line.decay.local import Local, NoExpansion, local
 from mellinsym.transforms.line.decay.terms import (
@@ -23,9 +33,6 @@ from mellinsym.transforms.line.decay.terms import (
     principal,
 )
 
-_HYPERBOLIC = (sp.sinh, sp.cosh, sp.tanh, sp.coth, sp.sech, sp.csch)
-_WAVES = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.sinc)
-
 Powers = dict[sp.Expr, sp.Expr]
 """A sum of powers: the coefficient of each exponent."""
 
@@ -36,7 +43,7 @@ def in_exponentials(expr: sp.Expr, waves: bool = True) -> sp.Expr:
     def rewritten(node: sp.Expr) -> sp.Expr:
         if node.is_Pow and node.exp.has(x):
             return sp.exp(node.exp * sp.log(node.base))
-        if isinstance(node, _HYPERBOLIC + _WAVES * waves) and node.has(x):
+        if isinstance(node, HYPERBOLIC + WAVES * waves) and node.has(x):
             plain = sp.sin(node.args[0]) / node.args[0] if isinstance(node, sp.sinc) else node
             return plain.rewrite(type(node), sp.sin, sp.exp)
         return node
@@ -110,18 +117,12 @@ def _elementary(expr: sp.Expr, on: Branch, barriers: list[Wave]) -> sp.Expr:
     def rewritten(node: sp.Expr) -> sp.Expr:
         if isinstance(node, sp.atan | sp.asinh) or not node.has(x):
             return node
-        *orders, u = node.args
-        if not _outgrows_logarithms(size := local(u, on), on):
+        if not _outgrows_logarithms(size := local(u := node.args[-1], on), on):
             return node
-        if isinstance(node, _WAVES):
+        if isinstance(node, WAVES):
             return in_exponentials(node)
-        side, v = on.sign(size.coefficient), sp.Dummy(positive=True)
-        if (node.func, side) in FAR:
-            far = FAR[node.func, side](*orders, side * u)
-        else:
-            mirror = {node.func(*orders, v): FAR[node.func, 1](*orders, -u)}
-            if (far := node.func(*orders, -v).xreplace(mirror)).has(v):
-                raise NoExpansion
+        if (far := far_form(node, on.sign(size.coefficient))) is None:
+            raise NoExpansion
         if isinstance(node, sp.besseli):
             far += Unknown() * sp.exp(-u) / sp.sqrt(u)
         far = _elementary(far.replace(Remainder, lambda small: Unknown() * small), on, barriers)
@@ -134,21 +135,12 @@ def _elementary(expr: sp.Expr, on: Branch, barriers: list[Wave]) -> sp.Expr:
         )
         return far
 
-    return expr.replace(lambda node: isinstance(node, _WAVES) or (node.func, 1) in FAR, rewritten)
+    return expr.replace(lambda node: isinstance(node, WAVES) or (node.func, 1) in FAR, rewritten)
 
 
 def _additive(expr: sp.Expr) -> list[sp.Expr]:
     """The terms of `expr`, multiplied out as far as they hold exponentials."""
-    if expr.is_Add and expr.has(sp.exp):
-        return [part for term in expr.args for part in _additive(term)]
-    if expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 1):
-        total = [sp.S.One]
-        for factor in expr.args if expr.is_Mul else [expr.base] * int(expr.exp):
-            total = list(
-                sp.Add.make_args(sp.Add(*(a * b for a in total for b in _additive(factor))))
-            )
-        return total if expr.has(sp.exp) else [expr]
-    return [expr]
+    return multiplied_out(expr, lambda part: part.has(sp.exp))
 
 
 def _exponent_and_rest(term: sp.Expr) -> tuple[sp.Expr, sp.Expr]:

@@ -6,7 +6,7 @@ import sympy as sp
 
 from mellinsym.abc import z
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import raised, substituted
+from mellinsym.symbolic import EVERYWHERE, raised, substituted
 from mellinsym.transforms.line.decay.branches import Branch, Unknown
 from mellinsym.transforms.line.decay.singularities import terms_of_function
 from mellinsym.transforms.line.decay.terms import (
@@ -114,7 +114,7 @@ def _equivalent(function: sp.Expr, w: sp.Expr) -> sp.Expr | None:
     """A formula whose ratio to `function` tends to 1 as its argument `w` goes to ±i·oo."""
     last = function.args[-1]
     if isinstance(function, sp.tan | sp.cot):
-        return (sp.sin(w) / sp.cos(w)) ** (1 if isinstance(function, sp.tan) else -1)
+        return EVERYWHERE[function.func](w)
     if isinstance(function, sp.erfc | sp.erf):
         return sp.exp(-(w**2)) / (w * sp.sqrt(sp.pi)) * (1 if isinstance(function, sp.erfc) else -1)
     if isinstance(function, sp.polygamma) and last == w and function.args[0].is_Integer:

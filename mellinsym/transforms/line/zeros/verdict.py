@@ -71,8 +71,8 @@ def has_zeros(source: Source, c: sp.Expr, conditions: tuple[sp.Basic, ...]) -> b
     scope = Scope(source, c, given=conditions)
 
     def on_branch(on: Branch) -> tuple[sp.Expr]:
-        inner, line = scope.inside
-        verdict = _verdict(inner.on(on), on.put(line), on)
+        inner, line = on.put(scope.inside)
+        verdict = _verdict(inner, line, on)
         return (sp.nan if verdict is None else sp.S(int(verdict)),)
 
     try:
