@@ -58,14 +58,17 @@ def _hypergeometric(count: int, *arguments: Ball) -> Ball:
     return value
 
 
-def _bessel_k(order: Ball, u: Ball) -> Ball:
-    """The series cancels by exp(2u). Short of bits for that, Arb integrates, 100 times slower."""
-    real = order.is_exact() and order.imag == u.imag == 0 and u.real > 1
-    if not (real and u.real < flint.ctx.prec / 2):
-        return u.bessel_k(order)
-    with flint.ctx.workprec(flint.ctx.prec + 3 * int(float(u.real))):
-        value = u.mid().bessel_k(order)
-    return value * (arb(0, u.rad()) * (abs(order) + 2)).exp()  # |K'/K| is below that factor
+def _modified_bessel(method: Callable[..., Ball], cancels: bool, order: Ball, u: Ball) -> Ball:
+    """I or K. Arb turns to an integral, 100 times slower, where it is short of bits.
+
+    That is so if u is large and inexact, or where the series of K `cancels` by exp(2u).
+    """
+    if not (order.is_exact() and order.imag == u.imag == 0 and order.real >= 0 and u.real > 1):
+        return method(u, order)
+    lost = 3 * int(float(u.real)) if cancels and u.real < flint.ctx.prec / 2 else 0
+    with flint.ctx.workprec(flint.ctx.prec + lost):
+        value = method(u.mid(), order)
+    return value * (arb(0, u.rad()) * (order + 2)).exp()  # the logarithm's slope is below that
 
 
 def _power(base: Ball, exponent: Ball) -> Ball:
@@ -103,9 +106,9 @@ _FUNCTIONS: dict[Any, Callable[..., Ball]] = {
     sp.fresnels: acb.fresnel_s,
     sp.fresnelc: acb.fresnel_c,
     error_function.erfc: acb.erfc,
-    sp.besseli: _last_first(acb.bessel_i),
+    sp.besseli: partial(_modified_bessel, acb.bessel_i, False),
     sp.besselj: _last_first(acb.bessel_j),
-    sp.besselk: _bessel_k,
+    sp.besselk: partial(_modified_bessel, acb.bessel_k, True),
     sp.bessely: _last_first(acb.bessel_y),
     sp.uppergamma: _last_first(acb.gamma_upper),
     sp.lowergamma: _last_first(acb.gamma_lower),

@@ -7,7 +7,7 @@ the values of `precise_value`.
 
 import builtins
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import flint
@@ -25,7 +25,10 @@ from mellinsym.numerics.locking import exclusive
 from mellinsym.numerics.precision import Context, to_mpmath, working_precision
 
 Compiled = Callable[[ArrayLike], NDArray[np.complex128]]
+Step = Callable[[NDArray[np.complex128]], Any]
+"""A part of a formula, as a function of the points."""
 
+_LARGEST_PLAIN_POWER = 4  # a higher one could overflow, and so goes by its logarithm
 _FLOAT_BITS = 53
 _NO_SYMBOL = sp.Dummy()
 
@@ -188,82 +191,80 @@ def _float_log(ball: Ball) -> complex:
     return log if abs(log.real) < 1e300 else np.sign(log.real) * np.inf
 
 
-class _LogForm:
-    """Rewrites an expression as calls to the functions of `logspace`."""
+def _call(function: Callable[..., Any], *steps: Step) -> Step:
+    return lambda points: function(*[step(points) for step in steps])
 
-    def __init__(self, symbol: sp.Symbol) -> None:
-        self.symbol = symbol
-        self.namespace: dict[str, Any] = {}
-        self.constants: dict[sp.Symbol, np.complex128] = {}
 
-    def call(self, function: Callable[..., Any], *arguments: sp.Expr) -> sp.Expr:
-        name = f"step{len(self.namespace)}"
-        self.namespace[name] = function
-        return sp.Function(name)(*arguments)
+@lru_cache(maxsize=4096)
+def _constant(number: sp.Expr, log: bool = False) -> Step:
+    with working_precision(20) as mp:
+        exact = to_mpmath(number, mp)
+        value = np.complex128(complex(mp.log(exact) if log else exact))
+    return lambda _: value
 
-    def constant(self, number: sp.Expr, log: bool = False) -> sp.Expr:
-        with working_precision(20) as mp:
-            value = to_mpmath(number, mp)
-            name = sp.Symbol(f"constant{len(self.constants)}")
-            self.constants[name] = np.complex128(complex(mp.log(value) if log else value))
-        return name
 
-    def is_linear(self, expr: sp.Expr) -> bool:
-        parts = (t.as_independent(self.symbol, as_Add=False)[1] for t in sp.Add.make_args(expr))
-        return all(part in (1, self.symbol) for part in parts)
+def _apart(expr: sp.Expr, symbol: sp.Symbol) -> list[sp.Expr]:
+    """The terms of a sum or the factors of a product, with the constant ones taken together."""
+    varying, fixed = sp.sift(expr.args, lambda part: part.has(symbol), binary=True)
+    return [expr.func(*fixed), *varying] if fixed else varying
 
-    def value(self, expr: sp.Expr) -> sp.Expr:
-        if not expr.has(self.symbol):
-            return self.constant(expr)
-        if expr == self.symbol:
-            return expr
-        if expr.is_Add or expr.is_Mul:
-            fixed, varying = expr.as_independent(self.symbol, as_Add=expr.is_Add)
-            parts = [self.value(part) for part in (fixed, *expr.func.make_args(varying))]
-            if expr.is_Mul:
-                return sp.Mul(*parts)
-            return (
-                sp.Add(*parts) if self.is_linear(expr) else self.call(logspace.checked_sum, *parts)
-            )
-        if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= 4:
-            return self.value(expr.base) ** expr.exp
-        if isinstance(expr, sp.log):
-            return self.call(logspace.principal, self.log(expr.args[0]))
-        return self.call(np.exp, self.log(expr))
 
-    def log(self, expr: sp.Expr) -> sp.Expr:
-        if not expr.has(self.symbol):
-            return self.constant(expr, log=True)
-        if isinstance(expr, SelfEvaluating):
-            return self.call(expr.log_values, self.value(expr.args[-1]))
-        if expr.is_Mul:
-            fixed, varying = expr.as_independent(self.symbol, as_Add=False)
-            factors = (fixed, *sp.Mul.make_args(varying))
-            return self.call(logspace.checked_sum, *map(self.log, factors))
-        if isinstance(expr, sp.exp):
-            return self.value(expr.exp)
-        if expr.is_Pow and not expr.base.has(self.symbol):
-            return self.value(expr.exp) * self.log(expr.base)
-        if expr.is_Pow:
-            base = self.log(expr.base)
-            base = base if expr.exp.is_Integer else self.call(logspace.principal, base)
-            return self.call(logspace.scaled, self.value(expr.exp), base)
-        if self.is_linear(expr):
-            return self.call(np.log, self.value(expr))
-        if expr.is_Add and (whole := complemented(expr)) != expr:
-            return self.log(whole)
-        if expr.is_Add:
-            return self.call(logspace.log_sum, *map(self.log, expr.args))
-        if isinstance(expr, sp.log) and _is_one_plus(expr.args[0]):
-            return self.call(logspace.log_log1p, self.log(expr.args[0] - 1), self.value(expr))
-        if isinstance(expr, sp.log):
-            exact = expr.args[0] == self.symbol
-            return self.call(np.log if exact else logspace.log_if_large, self.value(expr))
-        if expr.func in logspace.EXPONENTIAL_SUMS:
-            return self.log(expr.rewrite(sp.exp, deep=False))
-        if expr.func in logspace.LOGARITHMS:
-            return self.call(logspace.LOGARITHMS[expr.func], *map(self.value, expr.args))
-        return self.call(logspace.unavailable, self.symbol)
+def _is_linear(expr: sp.Expr, symbol: sp.Symbol) -> bool:
+    factors = (factor for term in sp.Add.make_args(expr) for factor in sp.Mul.make_args(term))
+    return all(factor == symbol or not factor.has(symbol) for factor in factors)
+
+
+def _value(expr: sp.Expr, symbol: sp.Symbol) -> Step:
+    if not expr.has(symbol):
+        return _constant(expr)
+    if expr == symbol:
+        return lambda points: points
+    if expr.is_Add or expr.is_Mul:
+        parts = [_value(part, symbol) for part in _apart(expr, symbol)]
+        if expr.is_Add and not _is_linear(expr, symbol):
+            return _call(logspace.checked_sum, *parts)
+        return reduce(partial(_call, np.add if expr.is_Add else np.multiply), parts)
+    if expr.is_Pow and expr.exp.is_Integer and abs(power := int(expr.exp)) <= _LARGEST_PLAIN_POWER:
+        return _call(lambda base: base**power, _value(expr.base, symbol))
+    if isinstance(expr, sp.log):
+        return _call(logspace.principal, _log(expr.args[0], symbol))
+    return _call(np.exp, _log(expr, symbol))
+
+
+def _log(expr: sp.Expr, symbol: sp.Symbol) -> Step:
+    """A logarithm of `expr`, as calls to the functions of `logspace`."""
+    value, log = partial(_value, symbol=symbol), partial(_log, symbol=symbol)
+    if not expr.has(symbol):
+        return _constant(expr, log=True)
+    if isinstance(expr, SelfEvaluating):
+        return _call(expr.log_values, value(expr.args[-1]))
+    if expr.is_Mul:
+        return _call(logspace.checked_sum, *map(log, _apart(expr, symbol)))
+    if isinstance(expr, sp.exp):
+        return value(expr.exp)
+    if expr.is_Pow and not expr.base.has(symbol):
+        return _call(np.multiply, value(expr.exp), log(expr.base))
+    if expr.is_Pow:
+        base = log(expr.base) if expr.exp.is_Integer else _call(logspace.principal, log(expr.base))
+        return _call(logspace.scaled, value(expr.exp), base)
+    if _is_linear(expr, symbol):
+        return _call(np.log, value(expr))
+    if expr.is_Add and (whole := complemented(expr)) != expr:
+        return log(whole)
+    if expr.is_Add:
+        return _call(logspace.log_sum, *map(log, expr.args))
+    if isinstance(expr, sp.log) and _is_one_plus(expr.args[0]):
+        return _call(logspace.log_log1p, log(expr.args[0] - 1), value(expr))
+    if isinstance(expr, sp.log):
+        return _call(np.log if expr.args[0] == symbol else logspace.log_if_large, value(expr))
+    if isinstance(expr, sp.hyper):
+        arguments = map(value, (*expr.ap, *expr.bq, expr.argument))
+        return _call(partial(logspace.log_hypergeometric, len(expr.ap)), *arguments)
+    if expr.func in logspace.EXPONENTIAL_SUMS:
+        return log(expr.rewrite(sp.exp, deep=False))
+    if expr.func in logspace.LOGARITHMS:
+        return _call(logspace.LOGARITHMS[expr.func], *map(value, expr.args))
+    return logspace.unavailable
 
 
 @lru_cache(maxsize=512)
@@ -275,14 +276,7 @@ def compile_log(expr: sp.Expr, symbol: sp.Symbol) -> Compiled:
     5.703782475
     """
     require_numbers(expr, besides=[symbol])
-    form = _LogForm(symbol)
-    body = form.log(expr)
-    arguments = (*form.constants, symbol)
-    fast = partial(
-        sp.lambdify(arguments, body, [form.namespace], docstring_limit=0, use_imps=False),
-        *form.constants.values(),
-    )
-    slow = partial(_precise_logs, expr, symbol)
+    fast, slow = _log(expr, symbol), partial(_precise_logs, expr, symbol)
 
     def log(points: ArrayLike) -> NDArray[np.complex128]:
         flat = np.asarray(points, complex).ravel()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from math import prod
 
 import numpy as np
 import sympy as sp
@@ -18,6 +19,8 @@ _EXPONENT_CANCELLATION = 1e5  # in an exponent, which leaves an absolute error o
 _NEAR_POLE = 1e-6  # of gamma: closer, the rounding of the argument shows in the tenth digit
 _HANKEL_ARGUMENT = 1e8  # the next term of his expansion is then below the rounding of u
 _NEARLY_SUBNORMAL = 1e-290
+_NEGLIGIBLE = 1e-18  # a term whose whole tail is below the rounding of a sum
+_SLOWEST_RATIO, _MAX_TERMS, _BLOCK = 0.9, 512, 32  # 0.9**512 is negligible; terms come in blocks
 
 
 def _unless(lost: NDArray[np.bool_], values: Array) -> Array:
@@ -68,6 +71,32 @@ def log_log1p(log: Array, plain: Array) -> Array:
     u = np.exp(log)
     series = log + np.log(1 - u * (1 / 2 - u * (1 / 3 - u * (1 / 4 - u / 5))))
     return np.where(abs(u) < 2 / _CANCELLATION, series, log_if_large(plain))
+
+
+def log_hypergeometric(count: int, *arguments: Array) -> Array:
+    """log pFq of its `count` upper parameters, the lower ones and u, where its series is quick."""
+    *parameters, u = (column[:, None] for column in np.broadcast_arrays(*arguments))
+    upper, lower, factor = parameters[:count], parameters[count:], np.zeros_like(u)
+    if (count, len(lower)) == (2, 1) and (u.real < 0).all():  # Pfaff's transformation
+        a, b = sorted(upper, key=lambda parameter: abs(parameter).max())
+        upper, factor, u = [a, lower[0] - b], -a * np.log(1 - u), u / (u - 1)
+    term, total, size = np.ones_like(u), np.zeros_like(u), np.zeros(u.shape)
+    done = np.zeros(u.shape, bool)
+    hopeless = (count > len(lower) + 1) | ((count > len(lower)) & (abs(u) > _SLOWEST_RATIO))
+    for ks in np.arange(_MAX_TERMS).reshape(-1, _BLOCK):
+        if (done | hopeless).all():
+            break
+        ratios = u * prod(a + ks for a in upper) / prod(b + ks for b in lower) / (ks + 1)
+        terms = np.cumprod(np.hstack([term, ratios]), axis=1)
+        total += terms[:, :-1].sum(axis=1, keepdims=True)
+        size += abs(terms[:, :-1]).sum(axis=1, keepdims=True)
+        term = terms[:, -1:]
+        hopeless |= ~np.isfinite(size)
+        done = (abs(term) < _NEGLIGIBLE * size) & (abs(ratios[:, -1:]) < 1)
+        for b in lower:  # the terms rise again where b + k passes 0
+            done &= b.real + ks[-1] > 0
+    lost = hopeless | ~done | ~(size < _CANCELLATION * abs(total))
+    return _unless(lost, factor + np.log(total)).ravel()
 
 
 def _log_gamma(argument: Array) -> Array:

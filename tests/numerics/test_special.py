@@ -103,14 +103,33 @@ def test_bessel_functions_of_a_huge_argument(function):
     assert compile_log(function(5000, x), x)(2e9).real == pytest.approx(float(expected), abs=1e-6)
 
 
+@pytest.mark.parametrize("name", ["besseli", "besselk"])
 @pytest.mark.parametrize("order", [0, 1, 2, sp.Rational(5, 2)])
-def test_a_ball_of_bessel_k_holds_the_values_at_its_ends(order):
+def test_a_ball_of_a_modified_bessel_function_holds_the_values_at_its_ends(name, order):
     u = sp.Symbol("u")
-    function = compile_balls(sp.besselk(order, u), u)
+    function = compile_balls(getattr(sp, name)(order, u), u)
     with flint.ctx.workprec(150), mpmath.workprec(300):
         for centre in (1.25, 20, 60):
             ball = function(flint.acb(flint.arb(centre, 2.0**-100))).real
             assert ball.rel_accuracy_bits() > 95
             for side in (-1, 1):
-                value = mpmath.besselk(float(order), centre + side * mpmath.mpf(2) ** -100)
+                value = getattr(mpmath, name)(float(order), centre + side * mpmath.mpf(2) ** -100)
                 assert ball.contains(flint.arb(value))
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        sp.hyper((-sp.Rational(3, 2), z), (z + 1,), sp.S.Half),
+        sp.hyper((6, z), (z + 1,), -sp.Rational(7, 2)),
+        sp.hyper((z, z), (z - sp.Rational(301, 3),), sp.Rational(1, 3)),
+        sp.hyper((z, 1 - z), (sp.S.Half,), sp.Rational(4, 5)),
+        sp.hyper((z,), (2 * z + 1,), -30),
+        sp.hyper((1, 1, z), (2, z + 2), sp.Rational(19, 20)),
+        sp.hyper((-2, z), (), 3),
+    ],
+)
+def test_a_hypergeometric_series_in_floats(series):
+    points = 0.7 + 1j * np.array([0, 0.3, 5, 60])
+    expected = [complex(series.subs(z, point).evalf(20)) for point in points]
+    assert np.exp(compile_log(series, z)(points)) == pytest.approx(expected, rel=1e-11, abs=0)

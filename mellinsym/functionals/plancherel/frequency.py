@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import flint
@@ -16,7 +16,7 @@ from mellinsym.display import Cell, Math, Step
 from mellinsym.errors import AccuracyError
 from mellinsym.functionals.conditions import assume_exact_order
 from mellinsym.functionals.functional import Functional
-from mellinsym.functionals.plancherel.slow_tail import slow_tail
+from mellinsym.functionals.plancherel.slow_tail import Function, Term, slow_tail, steady_tail
 from mellinsym.functionals.side import QUICK_DIGITS, Record, Side, divergent
 from mellinsym.numerics import (
     Array,
@@ -29,11 +29,17 @@ from mellinsym.numerics import (
     refine,
 )
 from mellinsym.symbolic import (
+    Expander,
+    L,
     LocalOrder,
     Piece,
+    Pieces,
     Region,
+    Unexpandable,
     cached,
     cut_at_singularities,
+    is_analytic,
+    opened,
     order_at_lower,
     order_at_upper,
     oscillates,
@@ -53,6 +59,8 @@ _MAX_FREQUENCY = 2.0**24
 _MAX_PANELS = 400
 _INTEGRAND = Math(r"|\mathcal{M}[f]|^2 w^2", "|M[f]|² w²")
 _TEST_HEIGHTS = (0.1, 1.3, 4.7)  # of Im z, where most of the integral lies
+_SECOND_KIND = (sp.besselk, sp.bessely)
+_LOCAL_DEPTH = 4  # Taylor terms, among which every kind of power and logarithm shows
 _FIRST_WIDTH = 0.25  # about the scale on which a gamma function changes
 _FEWEST_DIGITS = 6  # a smaller rule could not tell whether it has resolved a panel
 _DIGIT_STEP = 6  # digits are given up in such steps as the integrand falls, so rules are reused
@@ -191,8 +199,7 @@ def _beyond(
     total = sum((panel.integral for panel in refine(spectrum, edges, ball_rule(digits))), arb(0))
     lower, width = edges[-1], _FIRST_WIDTH
     if (power := integrand_decay(pair, c, functional.weight_order)) is not None:
-        scale = half_width(pair.log, float(c))
-        return total + slow_tail(spectrum, lower, scale, *_asymptotics(pair, power), digits)
+        return total + _power_tail(spectrum, lower, pair, c, opened(power), digits)
     needed = digits
     while lower < _MAX_FREQUENCY * (1 + edges[-1]):
         # A transform by quadrature is made once for the whole line, so it has no digits to spare.
@@ -215,15 +222,40 @@ def _beyond(
     raise AccuracyError("The integral over t did not converge.")
 
 
-def _asymptotics(pair: MellinPair, power: sp.Expr) -> tuple[set[sp.Expr], list[float]]:
-    """The powers of t with which the integrand decays, and the frequencies at which it turns.
+def _power_tail(
+    function: Function, start: arb, pair: MellinPair, c: sp.Expr, power: sp.Expr, digits: int
+) -> arb:
+    """The density's singularities give the powers of t, and the frequencies at which it turns.
 
     These only steer the quadrature, whose convergence is checked regardless.
     """
-    if [term.other for term in terms_of(pair.expr)] == [1]:  # a ratio of gammas does not turn
-        return {power}, []
-    pieces = pair.pieces or pair.inverse().pieces or ()
-    orders = {b: o.power for b, o in singularities(pieces, Region()).items() if o.power.is_finite}
-    leading = min(orders.values(), default=0)
-    powers = {power + 2 * (order - leading) for order in orders.values()} or {power}
-    return powers, [float(sp.log(b / a)) for a, b in combinations(orders, 2)]
+    gammas = [term.other for term in terms_of(pair.expr)] == [1]  # their ratio does not turn
+    pieces = () if gammas else pair.pieces or pair.inverse().pieces or ()
+    found = singularities(pieces, Region())
+    orders = {point: opened(order.power) for point, order in found.items() if order.power.is_finite}
+    least = min(orders.values(), default=0)
+    local = _local_terms(pieces, *orders) if len(orders) == 1 else set()
+    if any(logs or (p - least) % 1 for p, logs in local):
+        terms = {(power + p + q - 2 * least, m + n) for (p, m), (q, n) in product(local, local)}
+        return steady_tail(function, start, terms, digits)
+    powers = {power + 2 * (order - least) for order in orders.values()} or {power}
+    frequencies = [float(sp.log(b / a)) for a, b in combinations(orders, 2)]
+    return slow_tail(function, start, half_width(pair.log, float(c)), powers, frequencies, digits)
+
+
+def _local_terms(pieces: Pieces, point: sp.Expr) -> set[Term]:
+    """The first powers of the distance from `point`, each with the power of its logarithm."""
+    expand, terms = Expander(Region(), _LOCAL_DEPTH), set()
+    for piece in cut_at_singularities(pieces, Region()):
+        if point in piece[1:] and not is_analytic(piece.expr, point, Region()):
+            with suppress(Unexpandable, sp.PolynomialError):
+                side = piece.near_lower if point == piece.lower else piece.near_upper
+                side = side.xreplace({b: _both_series(*b.args) for b in side.atoms(*_SECOND_KIND)})
+                found = expand.algebraic(expand(side)).terms.items()
+                terms |= {(opened(p), int(max(0, sp.degree(value, L)))) for p, value in found}
+    return terms
+
+
+def _both_series(order: sp.Expr, u: sp.Expr) -> sp.Expr:
+    """The kinds of term in a Bessel function of the second kind, whose expansion shows only one."""
+    return u ** -abs(order) + u ** abs(order) * (sp.log(u) if order.is_integer else 1)

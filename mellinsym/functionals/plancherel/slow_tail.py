@@ -18,9 +18,10 @@ from flint import arb, arb_mat
 
 from mellinsym.errors import AccuracyError
 from mellinsym.numerics import Array, as_ball, ball_rule, elementwise, refine
-from mellinsym.symbolic import opened
 
 Function = Callable[[Array], Array]
+Term = tuple[sp.Expr, int]
+"""The p and n of t**-p·(log t)**n."""
 
 _MAX_POINTS = 10_000
 _MAX_HEAD_PANELS = 400
@@ -29,6 +30,8 @@ _HEAD_EDGES = np.array([0, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 3 / 4, 1], object)
 _NARROWEST = 0.6  # a narrower window would force the trapezoid rule to take more points
 _MIN_WINDOWS, _DIGITS_PER_WINDOW = 5, 5  # as found to suffice, for each family of powers
 _REFINEMENT = 1.6  # of the step, where two grids disagree
+_EARLY_OCTAVES, _MAX_OCTAVES = 6, 60  # the series does not yet hold in the first few
+_STEADY_DIGITS = 15  # far out, a transform by quadrature is tiny against its rounding errors
 
 _falling = elementwise(lambda at: at.erfc() / 2)
 
@@ -96,10 +99,10 @@ def slow_tail(
     Well beyond `scale`, the function is a sum of terms t**-(power + 2j), and of others that turn
     at `frequencies`.
     """
-    families = len({power % 2 for power in map(opened, powers)})
+    families = len({power % 2 for power in powers})
     windows = _MIN_WINDOWS + (1 + families) * digits // _DIGITS_PER_WINDOW
     working = digits + 2 + windows // 2  # extrapolation loses digits
-    exponents = sorted({opened(power) - 1 + 2 * j for power in powers for j in range(windows)})
+    series = {(power - 1 + 2 * j, 0) for power in powers for j in range(windows)}
     sharpness = math.sqrt(working * math.log(10))  # erfc of this is negligible
     narrow = max(_NARROWEST, scale, float(start) / 20)
     wide = max([narrow, *(sharpness / (math.pi * turn) for turn in frequencies)])
@@ -121,29 +124,48 @@ def slow_tail(
                 head + terms[: i - margin].sum() + terms[i - margin : i + margin] @ window
                 for i in centres
             ]
-            positions = [(start + i * arb(step)) / (start + first * arb(step)) for i in centres]
-            value, error = _extrapolated(positions, sums, exponents)
+            positions = [start + i * arb(step) for i in centres]
+            value, error = _extrapolated(positions, sums, series)
             if error < tolerance * value:
                 return value
             first = first * 3 // 2
     raise _not_converged()
 
 
-def _extrapolated(
-    positions: list[arb], sums: list[arb], exponents: list[sp.Expr]
-) -> tuple[arb, arb]:
+def steady_tail(function: Function, start: arb, terms: set[Term], digits: int) -> arb:
+    """∫ `function` from `start` to infinity, if far out it does not turn.
+
+    There it is a sum of `terms`, each also times 1/t, 1/t², … So many powers and logarithms can
+    be told apart only over many octaves, which no trapezoid rule could cover.
+    """
+    series = {(p - 1 + j, n) for p, logs in terms for j in range(digits) for n in range(logs + 1)}
+    value = arb(0)
+    with flint.ctx.workdps(digits + _STEADY_DIGITS):
+        rule, positions, sums = ball_rule(digits + 2), [start], [arb(0)]
+        while len(sums) < _MAX_OCTAVES:
+            positions.append(max(2 * positions[-1], start + _NARROWEST))
+            panels = refine(function, positions[-2:], rule, _MAX_HEAD_PANELS, sums[-1])
+            sums.append(sums[-1] + sum(panel.integral for panel in panels))
+            if (count := len(sums) - _EARLY_OCTAVES - len(sums) // 8) > _MIN_WINDOWS:
+                # A power that the series lacks shows only in the change from octave to octave.
+                before = value
+                value, error = _extrapolated(positions[-count:], sums[-count:], series)
+                if error + abs(value - before) < arb(10) ** -digits * value:
+                    return value
+    raise _not_converged()
+
+
+def _extrapolated(positions: list[arb], sums: list[arb], series: set[Term]) -> tuple[arb, arb]:
     """The limit of the sums, and how much it changes when the first is left out."""
-    powers = [as_ball(exponent) for exponent in exponents[: len(sums) - 1]]
-    plain = sums[-1], abs(sums[-1] - sums[0]) / (positions[-1] ** powers[0] - 1)
-
-    def limit(skipped: int) -> arb:
-        used = [0, *powers[: len(powers) - skipped]]
-        rows = [[at.mid() ** -power for power in used] for at in positions[skipped:]]
-        column = arb_mat([[value] for value in sums[skipped:]])
-        return arb_mat(rows).solve(column, algorithm="approx")[0, 0].mid()
-
-    # The powers are nearly dependent over so short a range, which costs digits.
+    terms = [(as_ball(power), logs) for power, logs in sorted(series)[: len(sums) - 1]]
+    scaled = [(at / positions[0]).mid() for at in positions]
+    plain = sums[-1], abs(sums[-1] - sums[0]) / (scaled[-1] ** terms[0][0] - 1)
+    # The powers are nearly dependent over a short range, which costs digits.
     with suppress(ZeroDivisionError), flint.ctx.workprec(3 * flint.ctx.prec):
-        full, reduced = limit(0), limit(1)
+        rows = [[1, *((-p * u).exp() * u**logs for p, logs in terms)] for u in map(arb.log, scaled)]
+        full, reduced = (
+            arb_mat(left).solve(arb_mat(len(right), 1, right), algorithm="approx")[0, 0].mid()
+            for left, right in ((rows, sums), ([row[:-1] for row in rows[1:]], sums[1:]))
+        )
         return min(plain, (full, abs(full - reduced)), key=lambda result: result[1])
     return plain

@@ -74,6 +74,8 @@ def _by_pfaff(piece: Piece) -> Pieces:
 
 def _from_zero(piece: Piece) -> Piece:
     """The piece moved to start at 0, if that undoes a shift."""
+    if piece.lower == 0:
+        return piece
     moved = Piece(piece.near_lower, sp.S.Zero, piece.upper - piece.lower)
     return moved if sp.count_ops(moved.expr) < sp.count_ops(piece.expr) else piece
 

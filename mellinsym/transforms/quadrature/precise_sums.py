@@ -23,7 +23,7 @@ from mellinsym.transforms.quadrature.substitution import Chart, survey
 
 GUARD_DIGITS = 5
 _MAX_PANELS = 400
-_FIRST_HEIGHT, _COARSENING = 1024, 64  # the ends are laid out for heights up to 2**10, 2**16, …
+_HEIGHT_STEP = 1024  # the ends are laid out for heights up to a power of this
 _END_RADIANS = 16  # that the wave may turn within an end
 _END_BITS = 40  # cover the cancellation of exp(16) in its series, and its length
 _SNAP = 0.5  # in w: an end may be this much longer or shorter, to spare a sliver of a panel
@@ -53,9 +53,9 @@ def _summed(series: list[_Series], y: arb, v: arb) -> acb:
 
 def precise_sum(pieces: Pieces, point: acb) -> tuple[acb, arb]:
     """M(point), and ∫|integrand|. The first has all but the guard digits of the second."""
-    y, height = point.imag.mid(), _FIRST_HEIGHT
+    y, height = point.imag.mid(), _HEIGHT_STEP
     while abs(y) > height:
-        height *= _COARSENING
+        height *= _HEIGHT_STEP
     line = _line(pieces, point.real.mid().man_exp(), height, flint.ctx.prec)
     return line.value(y), line.size
 

@@ -58,7 +58,12 @@ class Chart:
     @derived_property
     def integrand(self) -> sp.Expr:
         """f(x) dx/dw."""
-        return self.piece.expr.xreplace({x: self.position}) * self.position.diff(w)
+        expr, lower, upper = self.piece
+        if upper == sp.oo:
+            slope = (lower or 1) * sp.exp(w)
+        else:
+            slope = (upper - lower) * sp.exp(-w) / (1 + sp.exp(-w)) ** 2
+        return expr.xreplace({x: self.position}) * slope
 
     def coordinate(self, points: Array) -> Array:
         """w at the given x; ±inf beyond the piece."""
@@ -72,7 +77,8 @@ class Chart:
 
     def log_integrand(self, points: Array, tilt: float = 0.0) -> Array:
         """A complex logarithm of f(x)·x**tilt·dx/dw."""
-        return compile_log(self.integrand, w)(points) + tilt * self.log_position(points)
+        logs = compile_log(self.integrand, w)(points)
+        return logs + tilt * self.log_position(points) if tilt else logs
 
     def positions(self, points: Array) -> Array:
         """x, at FLINT's precision."""
@@ -100,7 +106,12 @@ def survey(chart: Chart, tilt: float, digits: int) -> tuple[list[float], float]:
     """First edges, covering all but 10**-digits of the mass, and the log of the peak."""
     depth = digits * np.log(10) + 4
     height = _height(chart, tilt)
-    grid, heights = _scan(height, depth, f"{chart.piece.expr} times x**{tilt:g}")
+    grid, heights = _scan(height, depth)
+    if _open_side(heights, depth) is not None:
+        raise AccuracyError(
+            f"The integral of {chart.piece.expr} times x**{tilt:g} converges too slowly for "
+            "quadrature, or not at all. Stay further inside the strip."
+        )
     edges = _around_summits(height, grid, heights, depth)
     # A narrow component can hide between the points of the scan, so each is also sought alone.
     terms = multiplied_out(chart.piece.expr)
@@ -141,8 +152,8 @@ def _size(expr: sp.Expr) -> Height:
     return lambda points: compile_log(expr, w)(points).real
 
 
-def _scan(height: Height, depth: float, name: str) -> tuple[Array, Array]:
-    """A grid that reaches past the mass on both sides, and the heights on it."""
+def _scan(height: Height, depth: float) -> tuple[Array, Array]:
+    """A grid that reaches past the mass on both sides, if any does, and the heights on it."""
     grid = _SCAN[abs(_SCAN) < 2]
     heights = height(grid)
     # Outward, and only while it matters: far tails can cancel beyond any precision.
@@ -153,12 +164,7 @@ def _scan(height: Height, depth: float, name: str) -> tuple[Array, Array]:
             if found[-1] < heights.max() - depth - 100 and found[-1] <= found[-2]:
                 break
     grid, heights = np.sort(grid), heights[np.argsort(grid)]
-    while (side := _open_side(heights, depth)) is not None:
-        if abs(grid[side]) > _REACH:
-            raise AccuracyError(
-                f"The integral of {name} converges too slowly for quadrature, or not at all. "
-                "Stay further inside the strip."
-            )
+    while (side := _open_side(heights, depth)) is not None and abs(grid[side]) <= _REACH:
         further = grid[side] * np.linspace(1, 1.5, 17)[1:]
         grid, heights = np.append(grid, further), np.append(heights, height(further))
         grid, heights = np.sort(grid), heights[np.argsort(grid)]

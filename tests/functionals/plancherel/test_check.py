@@ -273,3 +273,14 @@ def test_the_theta_of_a_shifted_law_is_that_of_the_law():
         ms.Model(ms.LogNormal(0, 1) + 2, ms.Pareto(1, 1)).theta
         == ms.Model(ms.LogNormal(0, 1), ms.Pareto(1, 1)).theta
     )
+
+
+def test_a_start_with_a_logarithm_and_several_powers_is_confirmed():
+    start = x**2 * sp.log(x) ** 2 * sp.exp(-x) + sp.sqrt(x) * sp.exp(-x)
+    density = start / ms.mellin(start).at(1)
+    shifted = sp.Piecewise((density.subs(x, x - 1), x > 1), (0, True))
+    check = ms.check_plancherel(shifted, ms.DensityNorm())
+    with mpmath.workdps(35):
+        expected = mpmath.quad(sp.lambdify(x, density**2, "mpmath"), [0, 1, 10, mpmath.inf])
+        assert abs(check.frequency_side / expected - 1) < 1e-28
+    assert check.verdict == "confirmed"
