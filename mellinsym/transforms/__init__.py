@@ -19,6 +19,7 @@ from mellinsym.transforms.line.decay.terms import (
     Monomial,
     Wave,
 )
+from mellinsym.transforms.line.decay.torus import beat, least_modulus, on_torus
 from mellinsym.transforms.line.modulus import modulus_squared, powers_of_lines, terms_of
 from mellinsym.transforms.line.smoothness import (
     IntermediateSmooth,
@@ -65,6 +66,7 @@ __all__ = [
     "SuperSmooth",
     "Unknown",
     "Wave",
+    "beat",
     "beta",
     "cumulative",
     "cumulative_table",
@@ -77,9 +79,11 @@ __all__ = [
     "in_x",
     "inverse_mellin",
     "invert",
+    "least_modulus",
     "line_integral",
     "mixture_pair",
     "modulus_squared",
+    "on_torus",
     "over_branches",
     "powers_of_lines",
     "product_pair",

@@ -1,19 +1,24 @@
 """The bounded factor that several jumps put into a modulus, with its mean and its harmonics."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
-from math import lcm
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.symbolic import expanded_logs
-from mellinsym.transforms import CONSTANT, LINEAR, Branch, Growth, Monomial, Wave
+from mellinsym.transforms import (
+    LINEAR,
+    Branch,
+    Monomial,
+    Wave,
+    beat,
+    least_modulus,
+    on_torus,
+)
 
-_MAX_POINTS = 2**22  # on a torus
 _NEGLIGIBLE = 1e-14  # the share of the mean square that may lie in harmonics left out
 _DIGITS = 12
 
@@ -44,8 +49,8 @@ class Oscillation:
 
         Faster waves leave their mean, and slower ones their value at the end.
         """
-        beats = [_beat(*pair) for waves in (self.above, self.below) for pair in _pairs(waves)]
-        speeds = {beat.first(self.on)[0].compare(scale, self.on) for beat in beats}
+        pairs = _pairs(self.above) + _pairs(self.below)
+        speeds = {beat(*pair).first(self.on)[0].compare(scale, self.on) for pair in pairs}
         if speeds <= {1}:
             return self.mean
         if -1 in speeds:
@@ -61,7 +66,7 @@ class Oscillation:
         total = sp.Add(*(wave.amplitude**2 for wave in self.above))
         for first, second in _pairs(self.above):
             gap = first.phase - second.phase
-            if _beat(first, second).first(self.on)[0].compare(scale, self.on) <= 0:
+            if beat(first, second).first(self.on)[0].compare(scale, self.on) <= 0:
                 angle, speed = gap.at(variable), gap[scale]
                 damped = rate * (rate * sp.cos(angle) + speed * sp.sin(angle))
                 total += 2 * first.amplitude * second.amplitude * damped / (rate**2 + speed**2)
@@ -110,13 +115,13 @@ class Oscillation:
         """The mean over t of 1/|Q(t)·Q(t + lag)|²."""
         if len(self.below) == 1:
             return self.below[0].amplitude ** -4
-        if any(_beat(*pair).without(LINEAR) for pair in _pairs(self.below)):
+        if any(beat(*pair).without(LINEAR) for pair in _pairs(self.below)):
             raise AssumptionError("The waves of the error's transform change their speed.")
         if len(self.below) > 2:
             powers, orders, basis = self._ranked(lambda _, q: abs(q) ** -2)
             return _cosine_series(powers, abs(orders @ np.array(basis, float)), lag)
         large, small = self._two_squares()
-        wave = sp.cos(_beat(*self.below)[LINEAR] * lag)
+        wave = sp.cos(beat(*self.below)[LINEAR] * lag)
         return (large + small) / (large - small) / (large**2 + small**2 - 2 * large * small * wave)
 
     def _two_squares(self) -> tuple[sp.Expr, sp.Expr]:
@@ -132,7 +137,7 @@ class Oscillation:
 
     def _on_torus(self, function: Callable[[Any, Any], Any]) -> tuple[Any, Any, list[sp.Expr]]:
         """The squared Fourier coefficients of function(P, Q), their orders, and their basis."""
-        for values, basis in _torus([self.above, self.below]):
+        for values, basis in on_torus([self.above, self.below]):
             shape = values[1].shape
             powers = abs(np.fft.fftn(function(*values)).ravel() / values[1].size) ** 2
             orders = np.array(np.unravel_index(np.arange(powers.size), shape)).T
@@ -151,11 +156,10 @@ def require_no_dips(waves: list[Wave], on: Branch) -> None:
         sizes = [abs(wave.amplitude) for wave in waves]
         if any(on.region.is_positive(2 * size - sum(sizes)) for size in sizes):
             return
-        for (values,), _ in _torus([waves]):
-            # Between grid points it falls by no more than the steps to the neighbours.
-            steps = sum(abs(values - np.roll(values, 1, axis)).max() for axis in range(values.ndim))
-            if abs(values).min() > steps:
-                return
+        if sp.Tuple(*sizes).free_symbols:
+            raise AssumptionError("Whether these waves can cancel is undecided: give numbers.")
+        if least_modulus(waves):
+            return
     raise AssumptionError(
         "A transform comes ever closer to zero, against its own trend, so that no leading term "
         "describes this quantity. Another line c may avoid that."
@@ -178,66 +182,9 @@ def _pairs(waves: list[Wave]) -> list[tuple[Wave, Wave]]:
     return list(combinations(waves, 2))
 
 
-def _beat(first: Wave, second: Wave) -> Growth:
-    return (first.phase - second.phase).without(CONSTANT)
-
-
 def _squared(waves: list[Wave], variable: sp.Expr) -> sp.Expr:
     beats = (
         2 * a.amplitude * b.amplitude * sp.cos((a.phase - b.phase).at(variable))
         for a, b in _pairs(waves)
     )
     return sp.Add(*(wave.amplitude**2 for wave in waves), *beats)
-
-
-def _torus(sums: list[list[Wave]]) -> Iterator[tuple[list[Any], list[sp.Expr]]]:
-    """Each sum, over its first wave's turning, on ever finer grids of the torus that t fills."""
-    waves = [wave for waves in sums for wave in waves]
-    if sp.Tuple(*(part for w in waves for part in (w.amplitude, *w.phase.values()))).free_symbols:
-        raise AssumptionError("The mean of these waves has no closed form: give numbers.")
-    beats = [_beat(wave, waves[0]) for waves in sums for wave in waves]
-    orders, basis = _lattice(beats)
-    size = 8 * abs(orders).max(axis=0)
-    while size.prod() <= _MAX_POINTS:
-        angles = np.meshgrid(
-            *(2 * np.pi * np.arange(n) / n for n in size), indexing="ij", sparse=True
-        )
-        values = (
-            float(wave.amplitude)
-            * np.exp(1j * (float(wave.phase[CONSTANT]) + sum(map(np.multiply, order, angles))))
-            for wave, order in zip(waves, orders, strict=True)
-        )
-        yield [sum(next(values) for _ in part) for part in sums], basis
-        size = 2 * size
-
-
-def _lattice(beats: list[Growth]) -> tuple[Any, list[sp.Expr]]:
-    """Whole numbers that give each beat from independent ones, and the frequencies of those."""
-    parts = [
-        {
-            (monomial, atom): share
-            for monomial, v in beat.items()
-            for atom, share in _atoms(v).items()
-        }
-        for beat in beats
-    ]
-    keys = list(dict.fromkeys(key for part in parts for key in part))
-    reduced, pivots = sp.Matrix([[part.get(key, 0) for part in parts] for key in keys]).rref()
-    # The logarithms of the primes and 1 are independent over the rationals.
-    plain = all(a == 1 or (a.func == sp.log and a.args[0].is_prime) for _, a in keys)
-    if len(pivots) > 1 and not plain:
-        raise AssumptionError("Whether the waves of the transforms are in step is undecided.")
-    rows = [reduced.row(index) for index in range(len(pivots))]
-    units = [lcm(*(entry.q for entry in row)) for row in rows]
-    orders = np.array([list(row * unit) for row, unit in zip(rows, units, strict=True)], int).T
-    return orders, [beats[p][LINEAR] / unit for p, unit in zip(pivots, units, strict=True)]
-
-
-def _atoms(frequency: sp.Expr) -> dict[sp.Expr, sp.Expr]:
-    plain = expanded_logs(frequency / sp.pi)
-    primes = {
-        node: sp.Add(*(n * sp.log(p) for p, n in sp.factorrat(node.args[0]).items()))
-        for node in plain.atoms(sp.log)
-        if node.args[0].is_Rational
-    }
-    return sp.expand_mul(plain.xreplace(primes)).as_coefficients_dict()

@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 import pytest
 import sympy as sp
 
@@ -104,3 +105,15 @@ def test_a_logarithm_in_the_decay_is_kept():
     # M is the harmonic number of z over z, so the bias is (log k)²/k.
     model = ms.Model(-sp.log(1 - x) * sp.Heaviside(1 - x), ms.Gamma(3, 1), WEIGHTED)
     assert model.rate().total == sp.log(sp.log(n)) ** 4 / sp.log(n) ** 2
+
+
+def test_waves_that_are_in_step_cannot_cancel():
+    error = ms.Trapezoidal(0, 1, 2, 3) + 1  # no kink outweighs the others, but 4 is 2²
+    assert ms.Model(ms.Gamma(3, 1), error).rate().total == 1 / n
+    z = 0.5 + 1j * np.linspace(0, 2000, 200_001)
+    kinks = 1 - 2 ** (z + 1) - 3 ** (z + 1) + 4 ** (z + 1)
+    assert abs(kinks).min() > 0.5
+    assert error.transform(z[::1000]) == pytest.approx((kinks / (2 * z * (z + 1)))[::1000])
+    # The kinks at 2, 3, 4 and 5 do come arbitrarily close to cancelling.
+    with pytest.raises(ms.AssumptionError, match="could not be established"):
+        ms.Model(ms.Gamma(3, 1), error + 1).rate()

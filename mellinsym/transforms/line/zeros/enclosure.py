@@ -13,6 +13,7 @@ from mellinsym.numerics import compile_balls
 from mellinsym.transforms.line.decay.branches import Branch
 from mellinsym.transforms.line.decay.stirling import terms_of_formula
 from mellinsym.transforms.line.decay.terms import LINEAR, LOG, SQUARE, Wave, dominant
+from mellinsym.transforms.line.decay.torus import least_modulus
 from mellinsym.transforms.summands import Summand, collected, linear, summands
 
 _STARTS = 2.0 ** np.arange(-4, 24, 0.5)  # the frequencies from which the leading terms may rule
@@ -59,7 +60,6 @@ def _start_of_rule(
     terms: list[Summand], waves: list[Wave], largest: list[Wave], leader: int, c: float
 ) -> float | None:
     """A t beyond which the largest waves outweigh their own errors and all the others."""
-    moduli = [abs(float(wave.amplitude)) for wave in largest]
     bounds = [list(_error_bounds(term, c)) for term in terms]
     valid = max((start for part in bounds for _, start in part), default=0) <= _STARTS
     errors = [sum(constant for constant, _ in part) / _STARTS for part in bounds]
@@ -74,7 +74,7 @@ def _start_of_rule(
         with np.errstate(over="ignore", under="ignore"):
             size = np.exp(log_size + errors[index] + errors[leader]) - _same(wave, largest[0])
         total += abs(float(wave.amplitude)) * size
-    ruled = _STARTS[valid & (total < _MARGIN * (2 * max(moduli) - sum(moduli)))]
+    ruled = _STARTS[valid & (total < _MARGIN * least_modulus(largest))]
     return float(ruled[0]) if ruled.size else None
 
 
