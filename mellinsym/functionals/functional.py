@@ -129,7 +129,16 @@ class Functional(ABC):
         >>> ms.SurvivalNorm().log_weight_squared([0, 1]).round(3)
         array([ 1.386, -3.682])
         """
-        return compile_log(self.weight_squared, t)(frequencies).real
+        if not self.weight_squared.has(sp.Piecewise, sp.Heaviside, sp.Max, sp.Min):
+            return compile_log(self.weight_squared, t)(frequencies).real
+        # Floats cannot follow a switch, so the formula as typed serves only at the ends of pieces.
+        at = abs(np.asarray(frequencies, float))
+        logs, ends = np.full(at.shape, -np.inf), np.isin(at, [0, *map(float, self.weight_breaks)])
+        for expr, lower, upper in self.weight_pieces:
+            inside = (float(lower) < at) & (at < float(upper))
+            logs[inside] = compile_log(expr, x)(at[inside]).real
+        logs[ends] = compile_log(self.weight_squared, t)(at[ends]).real
+        return logs
 
     def powers_for(self, lower: sp.Expr, upper: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
         """The values of ``power`` that put the line c inside a strip.

@@ -200,10 +200,11 @@ class BallFunction:
         ]
 
     @exclusive
-    def accurate(self, points: Sequence[Any], bits: int) -> list[Ball | None]:
+    def accurate(self, points: Any, bits: int, *others: Any) -> list[Ball | None]:
         """Values to `bits` bits at exact points; a limit from the right where there is no value.
 
-        A pole gives infinity, and None means that no precision was enough.
+        `others` hold the further symbols' values at each point. A pole gives infinity, and None
+        means that no precision was enough.
         """
         values: list[Any] = [None] * len(points)
         first: dict[int, Ball] = {}
@@ -211,11 +212,12 @@ class BallFunction:
         for extra in _EXTRA_BITS:
             with flint.ctx.workprec(bits + extra):
                 for index in pending:
-                    value = self(point := acb(points[index]))
+                    point = [acb(column[index]) for column in (points, *others)]
+                    value = self(*point)
                     if value.is_finite() and value.rel_accuracy_bits() > bits:
                         values[index] = value
                     elif not value.is_finite() and extra <= _LIMIT_BITS:
-                        values[index] = self._limit(point, bits, extra)
+                        values[index] = self._limit(bits, extra, *point)
                     elif extra == _EXTRA_BITS[-1] and _vanishes(first.get(index), value):
                         values[index] = acb(0)
                     elif value.is_finite():
@@ -224,13 +226,13 @@ class BallFunction:
                 break
         return values
 
-    def _limit(self, point: Ball, bits: int, extra: int) -> Ball | None:
+    def _limit(self, bits: int, extra: int, point: Ball, *others: Ball) -> Ball | None:
         # The precision grows faster than the steps shrink, for cancelling poles of any order.
         depth = bits + 20 + extra // 4
         with flint.ctx.workprec(4 * depth + 6 * extra):
             unit = 1 if point.is_zero() else abs(point)
             steps = [unit * arb(2) ** -(depth * half // 2) for half in (2, 3, 4)]
-            far, middle, near = values = [self((point + step).mid()) for step in steps]
+            far, middle, near = values = [self((point + step).mid(), *others) for step in steps]
             if not all(value.is_finite() and value.rel_accuracy_bits() > bits for value in values):
                 return acb(0) if _underflows(near) else None
             if far.union(near).rel_accuracy_bits() > bits:

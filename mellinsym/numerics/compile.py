@@ -8,6 +8,7 @@ the values of `precise_value`.
 import builtins
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial, reduce
+from operator import itemgetter
 from typing import Any
 
 import flint
@@ -18,15 +19,15 @@ from sympy.printing.pycode import MpmathPrinter
 
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.numerics import logspace
-from mellinsym.numerics.balls import Ball, BallFunction, as_mpmath
+from mellinsym.numerics.balls import Ball, BallFunction, Symbols, as_mpmath
 from mellinsym.numerics.error_function import complemented
 from mellinsym.numerics.interpolation import interpolated
 from mellinsym.numerics.locking import exclusive
 from mellinsym.numerics.precision import Context, to_mpmath, working_precision
 
-Compiled = Callable[[ArrayLike], NDArray[np.complex128]]
-Step = Callable[[NDArray[np.complex128]], Any]
-"""A part of a formula, as a function of the points."""
+Compiled = Callable[..., NDArray[np.complex128]]
+Step = Callable[[list[NDArray[np.complex128]]], Any]
+"""A part of a formula, as a function of an array for each symbol."""
 
 _LARGEST_PLAIN_POWER = 4  # a higher one could overflow, and so goes by its logarithm
 _FLOAT_BITS = 53
@@ -176,11 +177,14 @@ def precise_value(expr: sp.Expr, symbol: sp.Symbol, point: Any, mp: Context) -> 
 
 @exclusive
 def _precise_logs(
-    expr: sp.Expr, symbol: sp.Symbol, points: NDArray[np.complex128]
+    expr: sp.Expr, symbols: Symbols, points: NDArray[np.complex128], *values: NDArray[Any]
 ) -> NDArray[np.complex128]:
     with flint.ctx.workprec(_FLOAT_BITS):
-        balls = accurate_balls(expr, symbol, points.tolist(), _FLOAT_BITS)
-        return np.array([_float_log(ball) for ball in balls], complex)
+        if values:
+            balls = compile_balls(expr, *symbols).accurate(points, _FLOAT_BITS, *values)
+        else:
+            balls = accurate_balls(expr, symbols[0], points.tolist(), _FLOAT_BITS)
+        return np.array([np.nan if ball is None else _float_log(ball) for ball in balls], complex)
 
 
 def _float_log(ball: Ball) -> complex:
@@ -192,7 +196,7 @@ def _float_log(ball: Ball) -> complex:
 
 
 def _call(function: Callable[..., Any], *steps: Step) -> Step:
-    return lambda points: function(*[step(points) for step in steps])
+    return lambda inputs: function(*[step(inputs) for step in steps])
 
 
 @lru_cache(maxsize=4096)
@@ -203,51 +207,52 @@ def _constant(number: sp.Expr, log: bool = False) -> Step:
     return lambda _: value
 
 
-def _apart(expr: sp.Expr, symbol: sp.Symbol) -> list[sp.Expr]:
+def _apart(expr: sp.Expr, symbols: Symbols) -> list[sp.Expr]:
     """The terms of a sum or the factors of a product, with the constant ones taken together."""
-    varying, fixed = sp.sift(expr.args, lambda part: part.has(symbol), binary=True)
+    varying, fixed = sp.sift(expr.args, lambda part: part.has(*symbols), binary=True)
     return [expr.func(*fixed), *varying] if fixed else varying
 
 
-def _is_linear(expr: sp.Expr, symbol: sp.Symbol) -> bool:
+def _is_linear(expr: sp.Expr, symbols: Symbols) -> bool:
     factors = (factor for term in sp.Add.make_args(expr) for factor in sp.Mul.make_args(term))
-    return all(factor == symbol or not factor.has(symbol) for factor in factors)
+    return all(factor in symbols or not factor.has(*symbols) for factor in factors)
 
 
-def _value(expr: sp.Expr, symbol: sp.Symbol) -> Step:
-    if not expr.has(symbol):
+def _value(expr: sp.Expr, symbols: Symbols) -> Step:
+    if not expr.has(*symbols):
         return _constant(expr)
-    if expr == symbol:
-        return lambda points: points
+    if expr in symbols:
+        return itemgetter(symbols.index(expr))
     if expr.is_Add or expr.is_Mul:
-        parts = [_value(part, symbol) for part in _apart(expr, symbol)]
-        if expr.is_Add and not _is_linear(expr, symbol):
+        parts = [_value(part, symbols) for part in _apart(expr, symbols)]
+        if expr.is_Add and not _is_linear(expr, symbols):
             return _call(logspace.checked_sum, *parts)
         return reduce(partial(_call, np.add if expr.is_Add else np.multiply), parts)
     if expr.is_Pow and expr.exp.is_Integer and abs(power := int(expr.exp)) <= _LARGEST_PLAIN_POWER:
-        return _call(lambda base: base**power, _value(expr.base, symbol))
+        return _call(lambda base: base**power, _value(expr.base, symbols))
     if isinstance(expr, sp.log):
-        return _call(logspace.principal, _log(expr.args[0], symbol))
-    return _call(np.exp, _log(expr, symbol))
+        return _call(logspace.principal, _log(expr.args[0], symbols))
+    return _call(np.exp, _log(expr, symbols))
 
 
-def _log(expr: sp.Expr, symbol: sp.Symbol) -> Step:
+def _log(expr: sp.Expr, symbols: Symbols) -> Step:
     """A logarithm of `expr`, as calls to the functions of `logspace`."""
-    value, log = partial(_value, symbol=symbol), partial(_log, symbol=symbol)
-    if not expr.has(symbol):
+    value, log = partial(_value, symbols=symbols), partial(_log, symbols=symbols)
+    if not expr.has(*symbols):
         return _constant(expr, log=True)
     if isinstance(expr, SelfEvaluating):
-        return _call(expr.log_values, value(expr.args[-1]))
+        require_numbers(expr, besides=expr.args[-1].free_symbols)
+        return _call(lambda at: expr.log_values(at.ravel()).reshape(at.shape), value(expr.args[-1]))
     if expr.is_Mul:
-        return _call(logspace.checked_sum, *map(log, _apart(expr, symbol)))
+        return _call(logspace.checked_sum, *map(log, _apart(expr, symbols)))
     if isinstance(expr, sp.exp):
         return value(expr.exp)
-    if expr.is_Pow and not expr.base.has(symbol):
+    if expr.is_Pow and not expr.base.has(*symbols):
         return _call(np.multiply, value(expr.exp), log(expr.base))
     if expr.is_Pow:
         base = log(expr.base) if expr.exp.is_Integer else _call(logspace.principal, log(expr.base))
         return _call(logspace.scaled, value(expr.exp), base)
-    if _is_linear(expr, symbol):
+    if _is_linear(expr, symbols):
         return _call(np.log, value(expr))
     if expr.is_Add and (whole := complemented(expr)) != expr:
         return log(whole)
@@ -256,7 +261,7 @@ def _log(expr: sp.Expr, symbol: sp.Symbol) -> Step:
     if isinstance(expr, sp.log) and _is_one_plus(expr.args[0]):
         return _call(logspace.log_log1p, log(expr.args[0] - 1), value(expr))
     if isinstance(expr, sp.log):
-        return _call(np.log if expr.args[0] == symbol else logspace.log_if_large, value(expr))
+        return _call(np.log if expr.args[0] in symbols else logspace.log_if_large, value(expr))
     if isinstance(expr, sp.hyper):
         arguments = map(value, (*expr.ap, *expr.bq, expr.argument))
         return _call(partial(logspace.log_hypergeometric, len(expr.ap)), *arguments)
@@ -264,31 +269,36 @@ def _log(expr: sp.Expr, symbol: sp.Symbol) -> Step:
         return log(expr.rewrite(sp.exp, deep=False))
     if expr.func in logspace.LOGARITHMS:
         return _call(logspace.LOGARITHMS[expr.func], *map(value, expr.args))
-    return logspace.unavailable
+    return lambda _: np.complex128(np.nan)  # SciPy lacks it, as Γ(z, a) of complex order
 
 
 @lru_cache(maxsize=512)
-def compile_log(expr: sp.Expr, symbol: sp.Symbol) -> Compiled:
+def compile_log(expr: sp.Expr, symbol: sp.Symbol, *parameters: sp.Symbol) -> Compiled:
     """A logarithm of `expr`, on any branch, as a vectorised function of `symbol`.
+
+    Values of any `parameters` follow the points, and are broadcast with them. With parameters,
+    the result is NaN where there is no value.
 
     >>> from mellinsym.abc import z
     >>> float(compile_log(sp.gamma(z + 299) / sp.gamma(300), z)(2).real.round(9))  # log 300
     5.703782475
+    >>> compile_log(sp.gamma(z + (a := sp.Symbol("a"))), z, a)([1, 2], [[1], [2]]).real.round(3)
+    array([[0.   , 0.693],
+           [0.693, 1.792]])
     """
-    require_numbers(expr, besides=[symbol])
-    fast, slow = _log(expr, symbol), partial(_precise_logs, expr, symbol)
+    require_numbers(expr, besides=(symbols := (symbol, *parameters)))
+    fast, precise = _log(expr, symbols), partial(_precise_logs, expr, symbols)
+    slow = precise if symbol.is_real or parameters else partial(interpolated, precise)
 
-    def log(points: ArrayLike) -> NDArray[np.complex128]:
-        flat = np.asarray(points, complex).ravel()
+    def log(*values: ArrayLike) -> NDArray[np.complex128]:
+        inputs = [np.array(value, complex, ndmin=1) for value in values]
         with np.errstate(all="ignore"):
-            logs = fast(flat) + np.zeros_like(flat)
+            logs = fast(inputs) + np.zeros(np.broadcast(*inputs).shape, complex)
         logs[logs.real == -np.inf] = -np.inf
         doubtful = ~np.isfinite(logs) & (logs.real != -np.inf)
         if doubtful.any():
-            logs[doubtful] = (
-                slow(flat[doubtful]) if symbol.is_real else interpolated(slow, flat[doubtful])
-            )
-        return logs.reshape(np.shape(points))
+            logs[doubtful] = slow(*(column[doubtful] for column in np.broadcast_arrays(*inputs)))
+        return logs.reshape(np.broadcast(*values).shape)
 
     return log
 

@@ -27,11 +27,6 @@ def _unless(lost: NDArray[np.bool_], values: Array) -> Array:
     return np.where(lost, np.nan, values)
 
 
-def unavailable(points: Array) -> Array:
-    """For a function that SciPy lacks, such as the incomplete gamma of complex order."""
-    return np.full_like(points, np.nan)
-
-
 def checked_sum(*terms: Array) -> Array:
     """A sum that is going to be an exponent, where only absolute error counts."""
     total = reduce(np.add, terms)
@@ -75,7 +70,7 @@ def log_log1p(log: Array, plain: Array) -> Array:
 
 def log_hypergeometric(count: int, *arguments: Array) -> Array:
     """log pFq of its `count` upper parameters, the lower ones and u, where its series is quick."""
-    *parameters, u = (column[:, None] for column in np.broadcast_arrays(*arguments))
+    *parameters, u = (column[..., None] for column in np.broadcast_arrays(*arguments))
     upper, lower, factor = parameters[:count], parameters[count:], np.zeros_like(u)
     if (count, len(lower)) == (2, 1) and (u.real < 0).all():  # Pfaff's transformation
         a, b = sorted(upper, key=lambda parameter: abs(parameter).max())
@@ -87,16 +82,16 @@ def log_hypergeometric(count: int, *arguments: Array) -> Array:
         if (done | hopeless).all():
             break
         ratios = u * prod(a + ks for a in upper) / prod(b + ks for b in lower) / (ks + 1)
-        terms = np.cumprod(np.hstack([term, ratios]), axis=1)
-        total += terms[:, :-1].sum(axis=1, keepdims=True)
-        size += abs(terms[:, :-1]).sum(axis=1, keepdims=True)
-        term = terms[:, -1:]
+        terms = np.cumprod(np.concatenate([term, ratios], axis=-1), axis=-1)
+        total += terms[..., :-1].sum(axis=-1, keepdims=True)
+        size += abs(terms[..., :-1]).sum(axis=-1, keepdims=True)
+        term = terms[..., -1:]
         hopeless |= ~np.isfinite(size)
-        done = (abs(term) < _NEGLIGIBLE * size) & (abs(ratios[:, -1:]) < 1)
+        done = (abs(term) < _NEGLIGIBLE * size) & (abs(ratios[..., -1:]) < 1)
         for b in lower:  # the terms rise again where b + k passes 0
             done &= b.real + ks[-1] > 0
     lost = hopeless | ~done | ~(size < _CANCELLATION * abs(total))
-    return _unless(lost, factor + np.log(total)).ravel()
+    return _unless(lost, factor + np.log(total))[..., 0]
 
 
 def _log_gamma(argument: Array) -> Array:

@@ -133,3 +133,14 @@ def test_a_hypergeometric_series_in_floats(series):
     points = 0.7 + 1j * np.array([0, 0.3, 5, 60])
     expected = [complex(series.subs(z, point).evalf(20)) for point in points]
     assert np.exp(compile_log(series, z)(points)) == pytest.approx(expected, rel=1e-11, abs=0)
+
+
+def test_parameters_are_broadcast_with_the_points():
+    a = sp.Symbol("a")
+    expr = sp.uppergamma(z, a) * (a**z - 1) / z + sp.hyper((a, z), (z + 2,), -1)
+    points, values = np.array([0, 1 + 2j]), np.array([[0.5], [3], [np.nan]])
+    found = np.exp(compile_log(expr, z, a)(points, values))
+    for row, value in zip(found, (sp.S.Half, 3), strict=False):
+        near = [sp.Rational(1, 10**20), 1 + 2 * sp.I]
+        assert row == pytest.approx([complex(expr.subs({a: value, z: at}).n(20)) for at in near])
+    assert np.isnan(found[2]).all()
