@@ -4,11 +4,13 @@ import numbers
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+import mpmath
 import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
 from mellinsym import abc
+from mellinsym.display import Math
 from mellinsym.numerics import to_mpmath, working_precision
 from mellinsym.symbolic import exact
 from mellinsym.transforms import Smoothness
@@ -84,3 +86,14 @@ def as_smoothness(smoothness: object) -> Smoothness | None:
     if not isinstance(smoothness, Smoothness | None):
         raise ValueError(f"smoothness must be OrdinarySmooth or SuperSmooth, not {smoothness!r}.")
     return smoothness
+
+
+def size_cell(size: sp.Expr) -> Math:
+    """A sample size in full below a million, and from there on in powers of ten."""
+    text = mpmath.libmp.to_str(sp.Float(size, 20)._mpf_, 15, min_fixed=0, max_fixed=6)
+    mantissa, _, exponent = text.partition("e")
+    mantissa = mantissa.removesuffix(".0")
+    if not exponent:
+        return Math(mantissa, mantissa)
+    factor = "" if mantissa == "1" else rf"{mantissa} \times "
+    return Math(f"{factor}10^{{{int(exponent)}}}", f"{mantissa}e{int(exponent)}")

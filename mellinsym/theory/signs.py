@@ -63,9 +63,8 @@ def is_positive(expr: sp.Expr, ranges: Ranges, *, strict: bool = True) -> Findin
 def _proof(expr: sp.Expr, ranges: Ranges, strict: bool, steps: int = _MAX_STEPS) -> Finding:
     if not expr.free_symbols:
         sign = number_sign(expr)
-        return Finding(
-            sign is not None and sign >= strict, {} if sign in (-1, strict - 1) else None
-        )
+        witness: dict[sp.Symbol, sp.Expr] | None = {} if sign in (-1, strict - 1) else None
+        return Finding(sign is not None and sign >= strict, witness)
     if choice := next((e for e in sp.preorder_traversal(expr) if _is_choice(e)), None):
         return Finding(_by_cases(expr, choice, ranges, strict, steps))
     if not _is_smooth(expr, ranges):
@@ -170,11 +169,8 @@ def _by_monotony(expr: sp.Expr, ranges: Ranges, strict: bool, steps: int) -> boo
         for side, end in zip((1, -1), ranges[variable], strict=True):
             if _proof(side * expr.diff(variable), ranges, False, steps).proved:
                 least = _limit(expr, variable, end)
-                if (
-                    least is not None
-                    and not least.has(sp.oo, -sp.oo)
-                    and _proof(least, ranges, strict).proved
-                ):
+                finite = least is not None and not least.has(sp.oo, -sp.oo)
+                if finite and _proof(least, ranges, strict).proved:
                     return True
     return False
 

@@ -58,13 +58,12 @@ def agreements() -> Iterator[Agreement]:
     )
     cutoffs = (0.1, 0.5, 1.0)
     grid = "in the three examples, at k = 0.1, 0.5 and 1"
-    linear_bound = 4 * formulas.c_phi * formulas.v * formulas.lambda_ / n
     yield Agreement(
         "Lemma 3.1, second part",
         "E W_k² ≤ C_φ v Λ/n",
         f"against the exact variance {grid}",
         all(
-            m.risk(100, at).linear <= m.evaluate(linear_bound, 100, at)
+            m.risk(100, at).linear <= m.evaluate(formulas.LINEAR_BOUND, 100, at)
             for m in models
             for at in cutoffs
         ),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from mellinsym.display import Table
+from mellinsym.numerics import progress
 from mellinsym.studies.paper.agreements import Agreement, agreements
 from mellinsym.studies.paper.difference import Difference
 from mellinsym.studies.paper.witnesses import WITNESSES
@@ -56,6 +57,7 @@ class Errata:
 
 
 @cache
+@progress("checking the preprint")
 def errata() -> Errata:
     """Put the statements of the arXiv preprint to the test.
 

@@ -1,5 +1,7 @@
 """Computed witnesses against ten statements as the arXiv preprint prints them."""
 
+from typing import Any
+
 import sympy as sp
 
 from mellinsym.abc import n, x
@@ -60,50 +62,35 @@ def derivative_with_a_jump() -> Difference:
     )
 
 
-def _bound(
-    texts: tuple[str, str, str, str],
-    model: Model,
-    risk: sp.Expr,
-    printed: sp.Expr,
-    right: sp.Expr,
-    size: int,
-    cutoff: int,
-) -> Difference:
-    """The `printed` bound on `risk` must fail at one n and k, where the `right` one holds."""
-    claimed, exact, corrected = (model.evaluate(x, size, cutoff) for x in (printed, risk, right))
-    return Difference(*texts, claimed, exact, claimed < exact <= corrected)
+def _bound(model: Model, size: int, cutoff: int, *sides: sp.Expr) -> tuple[Any, Any, bool]:
+    """A printed bound and a risk; and whether that fails here, where a third bound holds."""
+    claimed, exact, corrected = (model.evaluate(side, size, cutoff) for side in sides)
+    return claimed, exact, claimed < exact <= corrected
 
 
 def degenerate_variance() -> Difference:
-    texts = (
+    model = Model(LogNormal(0, 0.1), LogGamma(2, 3), DensityNorm(power=1))
+    sides = PRINTED_DEGENERATE_BOUND, formulas.DEGENERATE_VARIANCE, formulas.DEGENERATE_BOUND
+    return Difference(
         "Lemmas A.3 and 3.1",
         "E U_k² ≤ 2 C_φ v² Δ/n²",
         "E U_k² ≤ 2 C_φ v² Δ/(n(n−1))",
         "the printed bound and the exact E U_k², for log X ~ N(0, 0.1²), log U ~ Gamma(2, rate 3), "
         "c = 1, k = 10, n = 2",
-    )
-    model = Model(LogNormal(0, 0.1), LogGamma(2, 3), DensityNorm(power=1))
-    return _bound(
-        texts,
-        model,
-        formulas.DEGENERATE_VARIANCE,
-        PRINTED_DEGENERATE_BOUND,
-        formulas.DEGENERATE_BOUND,
-        2,
-        10,
+        *_bound(model, 2, 10, *sides),
     )
 
 
 def risk_bound() -> Difference:
-    texts = (
+    model = Model(LogNormal(0, 0.2), LogLaplace(0, 0.5), DensityNorm(power=1))
+    return Difference(
         "Proposition 3.2",
         "MSE ≤ bias² + 2 C_φ v² (Δ/n² + Λ/n)",
         "MSE ≤ bias² + 2 C_φ v² Δ/(n(n−1)) + 4 C_φ v Λ/n",
         "the printed bound and the exact MSE, for log X ~ N(0, 0.2²), log U ~ Laplace(0, 1/2), "
         "c = 1, k = 2, n = 1e6",
+        *_bound(model, 10**6, 2, PRINTED_RISK_BOUND, formulas.mse, formulas.RISK_BOUND),
     )
-    model = Model(LogNormal(0, 0.2), LogLaplace(0, 0.5), DensityNorm(power=1))
-    return _bound(texts, model, formulas.mse, PRINTED_RISK_BOUND, formulas.RISK_BOUND, 10**6, 2)
 
 
 def negative_penalty() -> Difference:

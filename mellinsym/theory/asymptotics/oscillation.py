@@ -9,15 +9,7 @@ import numpy as np
 import sympy as sp
 
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.transforms import (
-    LINEAR,
-    Branch,
-    Monomial,
-    Wave,
-    beat,
-    least_modulus,
-    on_torus,
-)
+from mellinsym.transforms import LINEAR, Branch, Monomial, Wave, beat, least_modulus, on_torus
 
 _NEGLIGIBLE = 1e-14  # the share of the mean square that may lie in harmonics left out
 _DIGITS = 12

@@ -10,6 +10,7 @@ import sympy as sp
 from mellinsym.abc import k, n
 from mellinsym.display import Math, Step, Steps, latex
 from mellinsym.errors import AccuracyError, AssumptionError
+from mellinsym.numerics import progress
 from mellinsym.symbolic import Scope, attempt, cached, derived_property, parameters_of
 from mellinsym.theory.asymptotics import oracle, quantities, variance
 from mellinsym.theory.asymptotics.spectra import Law, Spectra
@@ -155,6 +156,7 @@ def _scope(setting: Setting) -> Scope:
 
 
 @cached
+@progress("deriving a leading term")
 def _derive(setting: Setting, name: str) -> tuple[sp.Expr, Callable[[], list[tuple[Step, ...]]]]:
     """The term, and a function that gives the chains of its derivation."""
     (symbol, derive), scope, finished = _QUANTITIES[name], _scope(setting), []

@@ -1,6 +1,7 @@
 """An inequality with its ranges, as a user states it, and how it stands at one point."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 import sympy as sp
 
 from mellinsym import abc
-from mellinsym.numerics import compile_balls, compile_mpmath, exported, working_precision
+from mellinsym.numerics import compile_balls, exported, working_precision
 from mellinsym.symbolic import derived_property, exact
 from mellinsym.theory import formulas
 from mellinsym.theory.arguments import as_cutoff, as_size, in_our_variables
@@ -123,7 +124,7 @@ class Claim:
         if all(value.is_finite() for value in inputs):
             sides = [function(*map(flint.acb, inputs)) for function in functions]
             return Standing(*(s.real if s.imag.contains(0) else flint.arb.nan() for s in sides))
-        return Standing(*(_with_infinities(side, symbols, inputs) for side in self._sides))
+        return Standing(*(_with_infinities(side, values) for side in self._sides))
 
     @property
     def _sides(self) -> tuple[sp.Expr, sp.Expr]:
@@ -140,17 +141,15 @@ def _is_algebraic(expr: sp.Basic) -> bool:
     return all(e.exp.is_number if e.is_Pow else e.func in _TAME + _STEPS for e in nodes)
 
 
-def _with_infinities(side: sp.Expr, symbols: tuple[sp.Symbol, ...], inputs: list[Any]) -> Any:
+def _with_infinities(side: sp.Expr, values: Balls) -> Any:
     """Arb's complex balls have no infinity, so mpmath works on their centres."""
-    if any(value.is_nan() or not value.rad().is_finite() for value in inputs):
+    if any(value.is_nan() or not value.rad().is_finite() for value in values.values()):
         return flint.arb.nan()
-    with working_precision(15) as mp:
-        centres = (mp.mpf(value) if value.is_finite() else mp.inf for value in inputs)
-        try:
-            value = mp.mpf(compile_mpmath(side, symbols, mp)(*centres))
-        except (ArithmeticError, TypeError, ValueError):
-            return flint.arb.nan()
+    with working_precision(15) as mp, suppress(ArithmeticError, TypeError, ValueError):
+        centres = {s.name: mp.mpf(x) if x.is_finite() else mp.inf for s, x in values.items()}
+        value = formulas.evaluate(side, mp, **centres)
         return flint.arb(value if mp.isfinite(value) else float(value))
+    return flint.arb.nan()
 
 
 def as_claim(relation: object, k: object, n: object) -> Claim:

@@ -50,9 +50,8 @@ class ClaimCheck:
     def _details(self) -> list[tuple[str, str]]:
         rows = [("reason", self.reason)]
         if self.tightest:
-            rows.append(
-                ("counterexample" if self.counterexample else "tightest", shown(self.tightest))
-            )
+            name = "counterexample" if self.counterexample else "tightest"
+            rows.append((name, shown(self.tightest)))
         if self.ratio is not None:
             rows.append(("ratio", _ratio_text(self.ratio)))
         if self.verdict == "unrefuted" and self.searched:

@@ -74,9 +74,7 @@ class Search:
         top = max((row.excess[at] for row, at in points), default=None)
         if top is None:
             return None
-        tied = ((row, at) for row, at in points if row.excess[at] >= top - _TIE)
-        row, log_size = min(tied, key=lambda pair: self._remoteness(*pair))
-        size = self._simplest(row, log_size, top - _TIE)
+        row, size = self._plainest(points, top - _TIE)
         return row.cutoff, size, self._standing(row.cutoff, row.values, as_ball(size))
 
     def suspects(self) -> Iterator[tuple[sp.Expr, sp.Expr]]:
@@ -85,14 +83,10 @@ class Search:
         wider = (margin for margin in _MARGINS[1:] if margin < worst)
         margins = min(worst / 2, _MARGINS[0]), *wider, worst * 0.99
         for margin in margins if worst > 0 else ():
-            failing = (
-                (row, log_size)
-                for row in self.rows
-                for log_size, excess in row.excess.items()
-                if excess >= margin
+            row, size = self._plainest(
+                [(row, at) for row in self.rows for at in row.excess], margin
             )
-            row, log_size = min(failing, key=lambda pair: self._remoteness(*pair))
-            yield row.cutoff, self._simplest(row, log_size, margin)
+            yield row.cutoff, size
 
     def _remoteness(self, row: Row, log_size: float) -> float:
         return abs(float((as_ball(row.cutoff) / self._survey.scale).log())) + log_size / 4
@@ -179,10 +173,12 @@ class Search:
         size = sp.floor(rounded(sp.exp(sp.Float(log_size)), digits) + sp.S.Half)
         return min(max(size, self._sizes.lower), self._sizes.upper)
 
-    def _simplest(self, row: Row, log_size: float, least: float) -> sp.Expr:
-        """The n of fewest digits near exp(`log_size`) whose excess is still at `least`."""
+    def _plainest(self, points: list[tuple[Row, float]], least: float) -> tuple[Row, sp.Expr]:
+        """Of the points whose excess is at `least`, the nearest, with an n of few digits."""
+        enough = ((row, at) for row, at in points if row.excess[at] >= least)
+        row, log_size = min(enough, key=lambda pair: self._remoteness(*pair))
         for digits in (1, 2, 3, 6, 12):
             size = self._size(log_size, digits)
             if self._standing(row.cutoff, row.values, as_ball(size)).excess >= least:
                 break
-        return size
+        return row, size

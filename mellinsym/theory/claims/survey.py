@@ -64,11 +64,9 @@ class Survey:
         }
         usual = self.scale * (_REACH if setting.closed_form else _SLOW_REACH)
         upper, self.farthest = claim.cutoffs.upper, _STRETCH * usual
-        reach = min(
-            upper, rounded(max(usual, _BEYOND * wanted if wanted < self.farthest else 0), 3)
-        )
+        reach = rounded(max(usual, _BEYOND * wanted) if wanted < self.farthest else usual, 3)
         self.zero, self._horizon = np.inf, sp.oo  # beyond the horizon, values could not be had
-        self.reach = self._attainable(reach, upper)
+        self.reach = self._attainable(min(upper, reach), upper)
         self.uses_leading_terms = False
 
     def at(self, cutoffs: list[sp.Expr]) -> list[Balls | None]:
@@ -109,11 +107,8 @@ class Survey:
             elif symbol in COMPONENTS:
                 forms = forms or log_forms(self.setting, finite)
                 square, linear, degenerate = (np.array(_balls(logs, _ROUNDING)) for logs in forms)
-                balls = list(
-                    linear - square
-                    if symbol == formulas.zeta1
-                    else degenerate - 2 * linear + square
-                )
+                both = linear - square, degenerate - 2 * linear + square
+                balls = list(both[COMPONENTS.index(symbol)])
             else:
                 balls = _balls(self._logs(symbol, finite), _ERROR)
             columns[symbol] = balls + [flint.arb.pos_inf()] * (cutoffs.size - finite.size)
@@ -136,9 +131,8 @@ class Survey:
         if cutoff >= self._horizon:
             return None
         with suppress(ValueError):
-            if (
-                found := attempt(_SECONDS, values, f"the search at k = {short(cutoff)}")
-            ) is not None:
+            found = attempt(_SECONDS, values, f"the search at k = {short(cutoff)}")
+            if found is not None:
                 return found
         self._horizon = cutoff
         return None
@@ -149,9 +143,8 @@ class Survey:
             return enclosure(setting, symbol, cutoff)
         if self.is_infinite(symbol, cutoff):
             return flint.arb.pos_inf()
-        if (
-            value := from_expression(closed_form(setting, symbol), cutoff, RISK_DIGITS)
-        ) is not None:
+        value = from_expression(closed_form(setting, symbol), cutoff, RISK_DIGITS)
+        if value is not None:
             return value
         if symbol == formulas.truncated:
             return enclosure(setting, formulas.theta, cutoff) - self._far(formulas.bias, cutoff)

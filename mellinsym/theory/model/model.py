@@ -1,9 +1,12 @@
 """A signal, an error and a functional, with everything that the theory says about them."""
 
+from typing import Any
+
 import sympy as sp
 
 from mellinsym import abc
 from mellinsym.errors import AssumptionError
+from mellinsym.numerics import progress
 from mellinsym.theory.arguments import as_smoothness
 from mellinsym.theory.assumptions import Assumptions, assumptions, require
 from mellinsym.theory.asymptotics.result import Asymptotics, asymptotics
@@ -19,7 +22,7 @@ from mellinsym.theory.hypotheses import (
 from mellinsym.theory.model.risks import ModelRisks
 from mellinsym.theory.quantities.integrands import LAMBDA
 from mellinsym.theory.rates import Rate
-from mellinsym.theory.rates.of_model import model_rate
+from mellinsym.theory.rates.of_model import ModelRate
 from mellinsym.transforms import Smoothness
 
 
@@ -55,6 +58,7 @@ class Model(ModelRisks):
         """The signal's smoothness class, at the supremum of those that hold it."""
         return signal_class(self._setting)
 
+    @progress("examining the assumptions")
     def assumptions(self, smoothness: Smoothness | None = None) -> Assumptions:
         """Examine each hypothesis that the risk bounds and the rates rest on.
 
@@ -81,6 +85,7 @@ class Model(ModelRisks):
         """
         return assumptions(self._setting, as_smoothness(smoothness))
 
+    @progress("deriving the rate")
     def rate(
         self,
         *,
@@ -127,7 +132,20 @@ class Model(ModelRisks):
             raise AssumptionError(
                 f"The rates need a weight like a power of t, unlike {self.functional}."
             )
-        return model_rate(self._setting, adaptive, as_smoothness(smoothness), problem, conditions)
+        setting, chosen = self._setting, as_smoothness(smoothness)
+        signal: Any = chosen or self.smoothness
+        error: Any = self.error.transform.decay(setting.c)
+        a = self.functional.weight_order
+        return ModelRate(
+            signal,
+            error,
+            a,
+            adaptive,
+            problem,
+            setting=setting,
+            conditions=conditions,
+            chosen=bool(chosen),
+        )
 
     def asymptotics(self) -> Asymptotics:
         """The leading terms of the bias, the variance and the oracle, with their constants.
@@ -149,6 +167,7 @@ class Model(ModelRisks):
         """
         return asymptotics(self._setting)
 
+    @progress("checking the claim")
     def check(self, claim: sp.Basic, k: object = (0, sp.oo), n: object = (2, sp.oo)) -> ClaimCheck:
         """Prove or refute an inequality between this model's quantities.
 

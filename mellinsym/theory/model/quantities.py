@@ -298,6 +298,7 @@ class ModelQuantities(ModelLaws):
         formula = formulas.PARTIAL_PENALTY.xreplace({formulas.kappa: constant})
         return self.evaluate(formula, n, k, dps=dps, exact=exact)
 
+    @progress("searching for the largest cut-off")
     def largest_cutoff(self, n: object) -> int:
         """M_φⁿ, the largest cut-off that the Goldenshluger–Lepski rule considers; Corollary 4.3.
 

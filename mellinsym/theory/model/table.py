@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
-from mellinsym.display import Cell, Math, Table, latex
+from mellinsym.display import Cell, Math, Table
 from mellinsym.laws import Distribution
-from mellinsym.numerics import checked_digits, exported, require_numbers
+from mellinsym.numerics import checked_digits, exported, progress, require_numbers
 from mellinsym.symbolic import number
-from mellinsym.theory.arguments import as_size
+from mellinsym.theory.arguments import as_size, size_cell
 from mellinsym.theory.assumptions import essential
 from mellinsym.theory.model.model import Model
 from mellinsym.theory.rates.engine.implicit import BalancePoint, told_apart
@@ -20,7 +20,6 @@ _DEFAULT = ("transforms", "theta", "rate", "leading", "oracle")
 _NOT_DERIVED = "not derived"
 _LONGEST_CONSTANT = 12  # operations; a longer closed form of a number is shown as a decimal
 _LONGEST_FORMULA = 250  # characters; a longer one would shrink the whole table past reading
-_LONGEST_SIZE = 10_000  # a rounder n is written as a power of ten
 
 _Notes = list[Cell]
 
@@ -31,6 +30,7 @@ class _Column(NamedTuple):
     """It may add to the notes what the reader has to know about that cell."""
 
 
+@progress("making the table")
 def model_table(
     models: Mapping[str, Model],
     n: object = (),
@@ -141,28 +141,15 @@ def _oracle(criterion: str, size: sp.Expr) -> list[_Column]:
             raise ValueError("a whole range of cut-offs has this risk, to ten digits.")
         return found(model).cutoff
 
-    at, risk = _size(size), criterion.upper()
+    at, risk = size_cell(size), criterion.upper()
     cutoff = Math(r"k_*", "k*") if criterion == "mse" else Math(r"k_{\mathrm{MISE}}", "k_MISE")
-    headers = (
-        Math(_stacked(name.latex, f"n = {at.latex}"), f"{name.text} (n = {at.text})")
-        for name in (cutoff, Math(rf"\mathrm{{{risk}}}", risk))
-    )
-    return [
-        _Column(next(headers), cutoff_cell),
-        _Column(next(headers), lambda model, _: found(model).risk),
-    ]
+    first, second = (_at_size(x, at) for x in (cutoff, Math(rf"\mathrm{{{risk}}}", risk)))
+    return [_Column(first, cutoff_cell), _Column(second, lambda model, _: found(model).risk)]
 
 
-def _stacked(above: str, below: str) -> str:
-    return rf"\begin{{matrix}} {above} \\ {below} \end{{matrix}}"
-
-
-def _size(size: sp.Expr) -> Math:
-    decades = sp.multiplicity(10, size) if size.is_Integer else 0
-    if 10**decades <= _LONGEST_SIZE:
-        return Math(latex(size), str(size))
-    factor = size / 10**decades
-    return Math((factor != 1) * rf"{factor} \times " + f"10^{{{decades}}}", f"{factor}e{decades}")
+def _at_size(name: Math, size: Math) -> Math:
+    stacked = rf"\begin{{matrix}} {name.latex} \\ n = {size.latex} \end{{matrix}}"
+    return Math(stacked, f"{name.text} (n = {size.text})")
 
 
 def _transform(role: str, model: Model, notes: _Notes) -> Cell:
@@ -202,9 +189,8 @@ def _leading(name: str, header: str, text: str) -> _Column:
 
 
 def _note_condition(condition: sp.Basic, notes: _Notes) -> None:
-    if all(
-        isinstance(part, sp.Rel) and part.rel_op != "==" for part in sp.And.make_args(condition)
-    ):
+    parts = sp.And.make_args(condition)
+    if all(isinstance(part, sp.Rel) and part.rel_op != "==" for part in parts):
         condition = sp.And(*essential(condition))
     if condition != sp.true:
         notes.append(("where ", condition, "."))

@@ -1,16 +1,17 @@
 """What a rate and a trade-off share: orders by regime, a derivation, and a check of claims."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 import sympy as sp
 
 from mellinsym.abc import k, n
 from mellinsym.display import Math, Plottable, Steps, latex
+from mellinsym.numerics import progress
 from mellinsym.symbolic import derived_property, exact
 from mellinsym.theory.rates.checks import OrderCheck, verdicts
-from mellinsym.theory.rates.engine.formulas import substituted
+from mellinsym.theory.rates.engine.formulas import by_name
 from mellinsym.theory.rates.engine.implicit import BalancePoint, told_apart
 from mellinsym.theory.rates.engine.regimes import Derivation, Problem, Solution, derivation
 from mellinsym.theory.rates.steps import balancing
@@ -40,11 +41,8 @@ class Regime:
 
     def _repr_latex_(self) -> str:
         orders = rf"k_* \asymp {latex(self.cutoff)},\ r_n \asymp {latex(self.total)}"
-        return (
-            f"${orders}$"
-            if self.condition is sp.true
-            else rf"${orders} \text{{ for }} {latex(self.condition)}$"
-        )
+        where = "" if self.condition is sp.true else rf" \text{{ for }} {latex(self.condition)}"
+        return f"${orders}{where}$"
 
 
 class Balanced(Plottable):
@@ -91,6 +89,7 @@ class Balanced(Plottable):
             for condition, solutions in self._derivation.regimes(list(self.labels))
         )
 
+    @progress("checking the order")
     def check(self, order: object, column: str = "total") -> OrderCheck:
         """Whether a claimed order is the rate, a valid upper bound on it, or too small.
 
@@ -119,18 +118,14 @@ class Balanced(Plottable):
             raise ValueError(f"column must be one of {', '.join(self.labels)}, not {column!r}.")
         claim = exact(order.expr if isinstance(order, sp.Order) else order, "The order")
         problem = self._problem
-        known = {symbol.name: symbol for symbol in (*problem.symbols, k, n)}
-        inside = substituted(claim, {x: known.get(x.name, x) for x in claim.free_symbols})
+        inside = by_name(claim, known := (*problem.symbols, k, n))
         if k in inside.free_symbols:
             raise ValueError(f"An order is a function of n alone, but {claim} holds the cut-off k.")
-        new = sorted(inside.free_symbols - set(known.values()), key=str)
-        wider = Problem(
-            problem.bounds, (*problem.symbols, *new), (*problem.requirements, *positive(new))
-        )
+        new = sorted(inside.free_symbols - set(known), key=str)
+        requirements = (*problem.requirements, *positive(new))
+        wider = Problem(problem.bounds, (*problem.symbols, *new), requirements)
         regimes, point = verdicts(wider, inside, column)
-        return OrderCheck(
-            claim, tuple(replace(x, order=self._outside(x.order)) for x in regimes), point
-        )
+        return OrderCheck(claim, self._outside(tuple(regimes)), point)
 
     def steps(self) -> Steps:
         """The derivation: in each regime, the two terms that were balanced and what follows.
@@ -149,13 +144,7 @@ class Balanced(Plottable):
         ≍ k_0/n    [as large at k_0, and no smaller beyond it]
         ≍ n**(-2/3)    [by the equation for k_0]
         """
-        steps = balancing(self._derivation)
-        return Steps(
-            tuple(
-                replace(x, expr=self._outside(x.expr), because=self._outside(x.because))
-                for x in steps
-            )
-        )
+        return Steps(self._outside(tuple(balancing(self._derivation))))
 
     @property
     def _derivation(self) -> Derivation:
@@ -180,10 +169,8 @@ class Balanced(Plottable):
     @property
     def roots(self) -> list[BalancePoint]:
         """The implicit cut-offs T in the orders."""
-        orders = sp.Tuple(
-            *(getattr(regime, name) for regime in self.regimes for name in self.labels)
-        )
-        return sorted(orders.atoms(BalancePoint), key=str)
+        orders = (getattr(regime, name) for regime in self.regimes for name in self.labels)
+        return sorted(sp.Tuple(*orders).atoms(BalancePoint), key=str)
 
     def _repr_latex_(self) -> str:
         orders = {x.latex: getattr(self, name) for name, x in self.labels.items()}

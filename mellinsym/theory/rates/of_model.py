@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import cast
 
 import sympy as sp
 
 from mellinsym.abc import t, x
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.laws import Distribution
-from mellinsym.numerics import (
-    require_numbers,
-    to_mpmath,
-    working_precision,
-)
+from mellinsym.numerics import require_numbers, to_mpmath, working_precision
 from mellinsym.symbolic import derived_property, exact
 from mellinsym.theory import formulas
-from mellinsym.theory.hypotheses import signal_class
 from mellinsym.theory.quantities.integrands import Setting
 from mellinsym.theory.rates.balanced import positive
 from mellinsym.theory.rates.engine.regimes import Solution
@@ -26,10 +20,7 @@ from mellinsym.theory.rates.values import RateValues, rounded
 from mellinsym.theory.risk.evaluation import evaluate
 from mellinsym.theory.risk.oracles import crossing, oracle
 from mellinsym.theory.risk.variance import RISK_DIGITS
-from mellinsym.transforms import (
-    OrdinarySmooth,
-    Smoothness,
-)
+from mellinsym.transforms import OrdinarySmooth
 
 _CUTOFF_DIGITS = 6  # a flat minimum fixes no more; the values are then exact for this cut-off
 _SEARCH_DIGITS = 10  # the root finder gives up three, and that leaves those
@@ -174,26 +165,7 @@ class ModelRate(Rate):
 def _inverse_modulus(law: Distribution, c: sp.Expr) -> sp.Expr | None:
     """A function of t with the order of 1/|M|, or None if only its first terms are known."""
     envelope = law.transform.envelope(c)
-    if envelope is None or sp.Tuple(*envelope).has(sp.nan):
+    if envelope is None or sp.Tuple(*envelope, logs := law.transform.log_power(c)).has(sp.nan):
         return None
     exponent = envelope.gaussian * t**2 + envelope.exponential * abs(t)
-    logs = law.transform.log_power(c)
-    if logs.has(sp.nan):
-        return None
     return sp.exp(exponent) * (1 + t**2) ** (envelope.power / 2) / sp.log(abs(t) + sp.E) ** logs
-
-
-def model_rate(
-    setting: Setting,
-    adaptive: bool = False,
-    smoothness: Smoothness | None = None,
-    problem: str = "quadratic",
-    conditions: tuple[sp.Basic, ...] = (),
-) -> Rate:
-    """The rate of a model whose assumptions hold under `conditions`."""
-    signal = cast(Smoothness, smoothness or signal_class(setting))
-    error = cast(Smoothness, setting.error.transform.decay(setting.c))
-    a, chosen = setting.functional.weight_order, smoothness is not None
-    return ModelRate(
-        signal, error, a, adaptive, problem, setting=setting, conditions=conditions, chosen=chosen
-    )

@@ -63,14 +63,6 @@ def printed_orders(
     values[a] = exact(weight_order, "a")
     cells = _tables().get((adaptive, row_of(signal, error)), ())
     columns = ("tradeoff", "elbow", "total")
-    orders = (cell.xreplace(values).replace(_is_nested_power, _flattened) for cell in cells)
+    log = sp.Dummy(positive=True)  # SymPy does not know that log n is
+    orders = (x.xreplace(values | {sp.log(n): log}).xreplace({log: sp.log(n)}) for x in cells)
     return dict(zip(columns, orders, strict=False))
-
-
-def _is_nested_power(node: sp.Basic) -> bool:
-    return bool(node.is_Pow and node.base == 1 / sp.log(n))
-
-
-def _flattened(power: sp.Expr) -> sp.Expr:
-    # SymPy does not know that log n is positive.
-    return sp.log(n) ** -power.exp

@@ -8,26 +8,23 @@ import sympy as sp
 from mellinsym.abc import k, n, t
 from mellinsym.display import Math, latex_text
 from mellinsym.errors import AssumptionError
+from mellinsym.numerics import progress
 from mellinsym.symbolic import Case, derived_property, exact
 from mellinsym.theory.arguments import sample_size
 from mellinsym.theory.rates.balanced import BALANCED, Balanced
 from mellinsym.theory.rates.engine.orders import Calculus
 from mellinsym.theory.rates.engine.regimes import Problem, Solution
-from mellinsym.theory.rates.numeric.classes import neighbouring_values, quadratic_values
+from mellinsym.theory.rates.numeric.classes import Classes, neighbouring_values, quadratic_values
 from mellinsym.theory.rates.printed import printed_orders, row_of
 from mellinsym.theory.rates.problems import PROBLEMS, Ingredients, bounds, for_class
 from mellinsym.theory.rates.values import RateValues, wanted_digits
 from mellinsym.transforms import OrdinarySmooth, Smoothness, SuperSmooth
 
-_COLUMNS = ("cutoff", "tradeoff", "elbow", "total")
 _NOTATION = {
-    False: (r"k_*", r"R_n(k_*)", r"R_n^{\mathrm{elbow}}", r"r^2"),
-    True: (
-        r"k_{\mathrm{opt}}",
-        r"R_n^{\mathrm{fd}}(k_{\mathrm{opt}})",
-        r"R_n^{\mathrm{elbow}}",
-        "R^2",
-    ),
+    "cutoff": (r"k_*", r"k_{\mathrm{opt}}"),
+    "tradeoff": (r"R_n(k_*)", r"R_n^{\mathrm{fd}}(k_{\mathrm{opt}})"),
+    "elbow": (r"R_n^{\mathrm{elbow}}",) * 2,
+    "total": ("r^2", "R^2"),
 }
 """The paper's notation for the four orders, without and with adaptation."""
 
@@ -139,6 +136,7 @@ class Rate(Balanced):
         """The order that the linear variance allows, R_elbow of (3.11); None in other problems."""
         return self._order("elbow") if "elbow" in self.labels else None
 
+    @progress("minimising the bound")
     def at(self, n: object, dps: int = 15) -> RateValues:
         """The best cut-off and the minimum at one sample size.
 
@@ -169,9 +167,10 @@ class Rate(Balanced):
         if self.free_symbols:
             names = ", ".join(sorted(map(str, self.free_symbols)))
             raise ValueError(f"Values need numbers for {names}. Give them to rate(...) instead.")
+        classes = Classes(self.signal, self.error, self.a)
         if self.problem == "quadratic":
-            return quadratic_values(self.signal, self.error, self.a, self.adaptive, size, dps)
-        return neighbouring_values(self.signal, self.error, self.a, self.problem, size, dps)
+            return quadratic_values(classes, self.adaptive, size, dps)
+        return neighbouring_values(classes, self.problem, size, dps)
 
     @property
     def _parameters(self) -> list[sp.Expr]:
@@ -204,45 +203,34 @@ class Rate(Balanced):
         if self.problem != "quadratic" or self.row == 4:
             return ()
         names = dict(zip(_STAND_INS, self._parameters, strict=False))
-        classes = (
-            replace(x, exponent=y) for x, y in zip((self.signal, self.error), names, strict=False)
-        )
-        claims = printed_orders(next(classes), next(classes), _STAND_INS[2], self.adaptive)
+        s, p, a = _STAND_INS
+        signal, error = replace(self.signal, exponent=s), replace(self.error, exponent=p)
+        claims = printed_orders(signal, error, a, self.adaptive)
 
         def differs(solution: Solution, column: str) -> bool:
             def excess(case: Case) -> int:
-                return solution._replace(calculus=Calculus(case.naming(names))).excess(
-                    claims[column], column
-                )
+                named = solution._replace(calculus=Calculus(case.naming(names)))
+                return named.excess(claims[column], column)
 
             return any(found for _, found in solution.calculus.case.explore(excess))
 
         return tuple(name for name in claims if any(differs(x, name) for x in solutions))
 
     def _notes(self) -> list[str]:
-        return super()._notes() + [
-            rf"\text{{{latex_text(x)}}}" for x in filter(None, [self.remark])
-        ]
+        return super()._notes() + ([rf"\text{{{latex_text(self.remark)}}}"] if self.remark else [])
 
     def __repr__(self) -> str:
         return f"Rate({self._shown(self.signal, self.error)})"
 
     def _shown(self, signal: object, error: object) -> str:
-        kind = (
-            f"adaptive={self.adaptive}"
-            if self.problem == "quadratic"
-            else f"problem={self.problem!r}"
-        )
-        return f"{signal}, {error}, a={self.a}, {kind}, total={self.total}"
+        kind = "adaptive" if self.problem == "quadratic" else "problem"
+        return f"{signal}, {error}, a={self.a}, {kind}={getattr(self, kind)!r}, total={self.total}"
 
 
 def labels(problem: str, adaptive: bool) -> dict[str, Math]:
     """The orders that a problem has, each with its notation."""
-    if problem != "quadratic":
-        return BALANCED
-    return {
-        name: Math(x, name) for name, x in zip(_COLUMNS, _NOTATION[bool(adaptive)], strict=True)
-    }
+    own = {name: Math(both[bool(adaptive)], name) for name, both in _NOTATION.items()}
+    return own if problem == "quadratic" else BALANCED
 
 
 def rate(

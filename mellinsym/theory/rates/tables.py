@@ -5,14 +5,14 @@ from itertools import islice, product
 from math import prod
 from typing import Any
 
-import mpmath
 import sympy as sp
 
 from mellinsym.abc import k
 from mellinsym.display import Cell, Math, Row, Table, latex
 from mellinsym.errors import AssumptionError
+from mellinsym.numerics import progress
 from mellinsym.symbolic import exact
-from mellinsym.theory.arguments import sample_size
+from mellinsym.theory.arguments import sample_size, size_cell
 from mellinsym.theory.rates import printed
 from mellinsym.theory.rates.balanced import BALANCED, Balanced
 from mellinsym.theory.rates.checks import regime_cell
@@ -23,7 +23,6 @@ from mellinsym.theory.rates.values import MAX_DECADES_OF_N, NO_BOUND, TradeoffVa
 from mellinsym.transforms import OrdinarySmooth, Smoothness, SuperSmooth
 
 MAX_COMBINATIONS = 500  # their values take about half a minute
-_LONG_SIZE = 10**6  # from here on, n is shown in powers of ten
 
 _SIGNAL = Math(r"\mathrm{s}(t)", "s(t)")
 _ERROR = Math(r"|\mathcal{M}_c[\varphi](t)|", "|M phi|(t)")
@@ -34,8 +33,10 @@ _WEIGHTS = (
 )
 
 Combination = tuple[Smoothness, Smoothness, sp.Expr]
+_Rates = list[tuple[Combination, Rate | None]]
 
 
+@progress("making the table")
 def rate_table(
     adaptive: bool = False,
     *,
@@ -119,11 +120,9 @@ def _listed(values: Any, name: str) -> list[Any]:
     raise ValueError(f"{name} is empty, so the table would be too. Give at least one value.")
 
 
-def _rates(
-    grid: list[Combination], adaptive: bool, problem: str
-) -> list[tuple[Combination, Rate | None]]:
+def _rates(grid: list[Combination], adaptive: bool, problem: str) -> _Rates:
     """Each combination with its rate, or with None where the signal is too rough."""
-    rates: list[tuple[Combination, Rate | None]] = []
+    rates: _Rates = []
     refusals = []
     for combination in grid:
         try:
@@ -148,9 +147,7 @@ def _too_rough(problem: str) -> Math:
     return Math(r"s \le a" + " + 1/2" * half, "s ≤ a" + " + 1/2" * half)
 
 
-def _orders(
-    rates: Sequence[tuple[Combination, Rate | None]], adaptive: bool, problem: str, paper: bool
-) -> Table:
+def _orders(rates: _Rates, adaptive: bool, problem: str, paper: bool) -> Table:
     rows: list[Row] = []
     columns = labels(problem, adaptive)
     for (signal, error, a), rate in rates:
@@ -160,9 +157,8 @@ def _orders(
             *(() if a == printed.a else (", ", sp.Eq(printed.a, a, evaluate=False))),
         )
         if rate is None:
-            rows.append(
-                [heading, ("outside the theory: ", _too_rough(problem)), *[None] * len(columns)]
-            )
+            outside = ("outside the theory: ", _too_rough(problem))
+            rows.append([heading, outside, *[None] * len(columns)])
             continue
         if rate.hypothesis is not sp.true:
             heading += (", ", rate.hypothesis)
@@ -208,11 +204,7 @@ def _printed_lines(rate: Rate) -> Iterator[Row]:
 
 
 def _values(
-    rates: Sequence[tuple[Combination, Rate | None]],
-    sizes: Sequence[sp.Expr],
-    adaptive: bool,
-    problem: str,
-    dps: int,
+    rates: _Rates, sizes: Sequence[sp.Expr], adaptive: bool, problem: str, dps: int
 ) -> Table:
     if symbols := {symbol for _, rate in rates if rate for symbol in rate.free_symbols}:
         raise ValueError(
@@ -221,11 +213,8 @@ def _values(
         )
     rows, columns, rough = [], labels(problem, adaptive), _too_rough(problem)
     for ((signal, error, a), rate), size in product(rates, sizes):
-        row: list[Cell] = [
-            Math(latex(signal.growth), repr(signal)),
-            Math(latex(error.growth**-1), repr(error)),
-        ]
-        row += [a, _size(size)]
+        row: list[Cell] = [Math(latex(signal.growth), repr(signal))]
+        row += [Math(latex(error.growth**-1), repr(error)), a, _size(size)]
         if rate is None:
             rows.append([*row, *[None] * len(columns), rough])
         else:
@@ -273,13 +262,5 @@ def minima_table(
 
 
 def _size(size: sp.Expr) -> Cell:
-    """A sample size in full if it is a short integer, and else in powers of ten."""
-    if size.is_Integer and size < _LONG_SIZE:
-        return size
-    text = mpmath.libmp.to_str(sp.Float(size, 20)._mpf_, 15, min_fixed=0, max_fixed=6)
-    mantissa, _, exponent = text.partition("e")
-    if not exponent:
-        return Math(text, text)
-    mantissa = mantissa.removesuffix(".0")
-    factor = "" if mantissa == "1" else rf"{mantissa} \times "
-    return Math(f"{factor}10^{{{int(exponent)}}}", f"{mantissa}e{int(exponent)}")
+    shown = size_cell(size)
+    return size if shown.text.isdigit() else shown

@@ -1,20 +1,22 @@
 """The best cut-off and the rate of any bound in k and n."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 from sympy.core.assumptions import check_assumptions
+from sympy.logic.boolalg import Boolean
 
 from mellinsym.abc import k, n
-from mellinsym.display import Cell, Table
+from mellinsym.display import Cell, Step, Table
 from mellinsym.errors import AssumptionError
-from mellinsym.numerics import require_numbers
+from mellinsym.numerics import progress, require_numbers
 from mellinsym.symbolic import derived_property, exact
 from mellinsym.theory.arguments import sample_size
 from mellinsym.theory.rates.balanced import Balanced, positive
-from mellinsym.theory.rates.engine.formulas import domain, normalised, substituted
+from mellinsym.theory.rates.checks import RegimeCheck
+from mellinsym.theory.rates.engine.formulas import by_name, domain, normalised, substituted
 from mellinsym.theory.rates.engine.regimes import Problem
 from mellinsym.theory.rates.numeric.curves import least
 from mellinsym.theory.rates.tables import minima_table, regimes_table
@@ -45,14 +47,11 @@ class Tradeoff(Balanced):
     def __post_init__(self) -> None:
         object.__setattr__(self, "risk", exact(self.risk, "The bound"))
         conditions = self.assuming if isinstance(self.assuming, list | tuple) else [self.assuming]
-        if not all(
-            isinstance(x, bool | sp.logic.boolalg.Boolean) and not sp.S(x).is_Symbol
-            for x in conditions
-        ):
+        if not all(isinstance(x, bool | Boolean) and not sp.S(x).is_Symbol for x in conditions):
             raise ValueError(
                 f"assuming must be an inequality such as s > p, not {self.assuming!r}."
             )
-        object.__setattr__(self, "assuming", self._matched(sp.And(*conditions)))
+        object.__setattr__(self, "assuming", by_name(sp.And(*conditions), self.risk.free_symbols))
         names = [symbol.name for symbol in self.free_symbols]
         if twice := sorted(name for name in names if names.count(name) > 1):
             raise ValueError(f"The bound holds two different symbols named {twice[0]}. Use one.")
@@ -79,6 +78,7 @@ class Tradeoff(Balanced):
         """`assuming`, and that constant factors and symbols without assumptions are positive."""
         return sp.And(*self._problem.requirements, self._derivation.assumed)
 
+    @progress("minimising the bound")
     def at(self, n: object, dps: int = 15) -> TradeoffValues:
         """The minimiser and the minimum of the bound at one sample size, with its constants.
 
@@ -138,7 +138,7 @@ class Tradeoff(Balanced):
             if str(name) in ("k", "n"):
                 raise ValueError(f"{name} is no parameter. For values at one n, use at(n).")
             if symbol := known.get(str(name)):
-                values[symbol] = number = self._matched(exact(value, str(name)))
+                values[symbol] = number = by_name(exact(value, str(name)), self.risk.free_symbols)
                 if check_assumptions(number, symbol) is False:
                     raise AssumptionError(
                         f"{symbol} = {number} breaks the assumptions of that symbol."
@@ -197,7 +197,8 @@ class Tradeoff(Balanced):
         **options
             `x` and `y` are the parameters on the axes, as symbols or names; by default the first
             two. `xlim` and `ylim` are their ranges. `at` maps the other parameters to values; one
-            left out is 1. Without parameters, `n` is the largest sample size.
+            left out is 1. Without parameters, `n` is the largest sample size. A curve takes
+            `label` and matplotlib's line options.
 
         Returns
         -------
@@ -217,11 +218,7 @@ class Tradeoff(Balanced):
     def _variables(self) -> dict[sp.Symbol, sp.Symbol]:
         """The user's k and n, and ours for each."""
         ours = {"k": k, "n": n}
-        return {
-            x: ours[x.name]
-            for x in sorted(self.risk.free_symbols, key=sp.default_sort_key)
-            if x.name in ours
-        }
+        return {x: ours[x.name] for x in sp.ordered(self.risk.free_symbols) if x.name in ours}
 
     @derived_property
     def _problem(self) -> Problem:
@@ -230,20 +227,14 @@ class Tradeoff(Balanced):
         terms = risk.args if isinstance(risk, sp.Add | sp.Max) else [risk]
         in_bias = sp.Tuple(*(term for term in terms if not term.has(n))).free_symbols
         symbols = sorted(self.free_symbols, key=lambda x: (x not in in_bias, x.name))
-        requirements = (*positive(symbols), *sp.And.make_args(self.assuming))
-        return Problem(
-            (("tradeoff", risk),),
-            tuple(symbols),
-            tuple(x for x in requirements if x is not sp.true),
-        )
-
-    def _matched(self, expr: sp.Basic) -> sp.Basic:
-        known = {symbol.name: symbol for symbol in self.risk.free_symbols}
-        return substituted(expr, {x: known.get(x.name, x) for x in expr.free_symbols})
+        assumed = () if self.assuming is sp.true else sp.And.make_args(self.assuming)
+        return Problem((("tradeoff", risk),), tuple(symbols), (*positive(symbols), *assumed))
 
     def _outside(self, content: Any) -> Any:
-        if isinstance(content, tuple):
+        if type(content) is tuple:
             return tuple(map(self._outside, content))
+        if isinstance(content, Step | RegimeCheck):
+            return replace(content, **{x: self._outside(y) for x, y in vars(content).items()})
         theirs = {ours: own for own, ours in self._variables.items()}
         return substituted(content, theirs) if isinstance(content, sp.Basic) else content
 

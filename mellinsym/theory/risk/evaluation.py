@@ -22,11 +22,11 @@ from mellinsym.symbolic import number
 from mellinsym.theory import formulas
 from mellinsym.theory.quantities import integrals
 from mellinsym.theory.quantities.closed.quantities import (
+    Max,
     closed_bias,
     closed_delta_sup,
     closed_error_constant,
     closed_integral,
-    filled_in,
 )
 from mellinsym.theory.quantities.constants import precise_error_constant
 from mellinsym.theory.quantities.integrands import (
@@ -74,7 +74,7 @@ def evaluate(
     if exact or remaining or setting.free_symbols:
         setting.require_distinct(*given.values())
         closed = {symbol: quantity.closed(setting, cutoff) for symbol, quantity in needed.items()}
-        return filled_in(formula, given | closed)
+        return formula.replace(sp.Max, Max).xreplace(given | closed)
     dps, before = dps or (RISK_DIGITS if formula.has(*COMPONENTS) else DIGITS), None
     for extra in _MORE_DIGITS:
         digits = dps + extra + 1

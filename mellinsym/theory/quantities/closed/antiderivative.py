@@ -10,14 +10,9 @@ from collections.abc import Callable
 import sympy as sp
 
 from mellinsym.functionals import normal_form
-from mellinsym.symbolic import Region, opened
+from mellinsym.symbolic import Region, Unsolved, opened
 from mellinsym.theory.quantities.closed.exponential import of_exponential
-from mellinsym.theory.quantities.closed.rational import (
-    NotIntegrable,
-    of_quadratic_power,
-    of_rational,
-    u,
-)
+from mellinsym.theory.quantities.closed.rational import of_quadratic_power, of_rational, u
 
 _MAX_TERMS = 400  # a longer sum takes seconds, and nobody would read it
 
@@ -34,7 +29,7 @@ def antiderivative(function: sp.Expr, variable: sp.Symbol, region: Region) -> sp
     try:
         terms = _terms(varying, lambda part: part.is_rational_function(u), _MAX_TERMS)
         total = sp.Add(*(_of_product(term, region) for term in terms))
-    except NotIntegrable:
+    except Unsolved:
         return None
     factors = sp.Mul.make_args(normal_form(constant, region))
     inside = sp.Mul(*filter(_may_cancel, factors))
@@ -60,7 +55,7 @@ def _terms(expr: sp.Expr, stays_whole: Callable[[sp.Expr], bool], limit: float) 
     for factor in [expr.base] * expr.exp if whole_power else expr.args:
         total = [a * b for b in _terms(factor, stays_whole, limit) for a in total]
         if len(total) > limit:
-            raise NotIntegrable
+            raise Unsolved
     return total
 
 

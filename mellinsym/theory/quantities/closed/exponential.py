@@ -13,8 +13,8 @@ from mpmath.libmp import prec_to_dps
 
 from mellinsym.functionals import normal_form
 from mellinsym.numerics import from_mpmath
-from mellinsym.symbolic import Region, number
-from mellinsym.theory.quantities.closed.rational import NotIntegrable, powers_of_u, u
+from mellinsym.symbolic import Region, Unsolved, number
+from mellinsym.theory.quantities.closed.rational import powers_of_u, u
 
 _MAX_POLYLOGARITHMS = 30  # one for each degree of the polynomial; more would be of use to nobody
 _MAX_EXPONENTIALS = 200  # likewise
@@ -54,7 +54,7 @@ def of_exponential(powers: sp.Expr, factors: list[sp.Expr], region: Region) -> s
     for factor in factors:
         base, exponent = (factor, 1) if isinstance(factor, sp.exp) else factor.as_base_exp()
         if not sp.S(exponent).is_Integer:
-            raise NotIntegrable
+            raise Unsolved
         if exponent < 0:
             below[base] = -int(exponent)
         for _ in range(exponent):
@@ -75,17 +75,15 @@ def of_exponential(powers: sp.Expr, factors: list[sp.Expr], region: Region) -> s
 
 def _as_exponentials(function: sp.Expr, region: Region) -> _Sum:
     if function.func not in (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh):
-        raise NotIntegrable
+        raise Unsolved
     # In normal form, so that rates such as log 4 and 2·log 2 are seen to cancel.
-    rates = {m: normal_form(c, region) for m, c in powers_of_u(function.args[0]).items()}
-    parts, half = (
-        defaultdict(lambda: sp.S.Zero, {m: sp.expand_mul(c) for m, c in rates.items()}),
-        sp.S.Half,
-    )
+    rates, half = powers_of_u(function.args[0]), sp.S.Half
+    parts = {m: sp.expand_mul(normal_form(c, region)) for m, c in rates.items()}
     if isinstance(function, sp.exp) and set(parts) <= {0, 1, 2}:
-        return {_Rate(parts[2], parts[1]): sp.exp(parts[0])}
+        level, linear, square = (parts.get(m, sp.S.Zero) for m in range(3))
+        return {_Rate(square, linear): sp.exp(level)}
     if set(parts) != {1}:
-        raise NotIntegrable
+        raise Unsolved
     if isinstance(function, sp.sinh | sp.cosh):
         sign = 1 if isinstance(function, sp.cosh) else -1
         return {_Rate(real=parts[1]): half, _Rate(real=-parts[1]): sign * half}
@@ -95,7 +93,7 @@ def _as_exponentials(function: sp.Expr, region: Region) -> _Sum:
 
 def _product(first: _Sum, second: _Sum) -> _Sum:
     if len(first) * len(second) > _MAX_EXPONENTIALS:
-        raise NotIntegrable
+        raise Unsolved
     total: _Sum = defaultdict(lambda: sp.S.Zero)
     for one, weight in first.items():
         for other, factor in second.items():
@@ -110,7 +108,7 @@ def _plain(m: sp.Expr, rate: _Rate, hyperbolic: bool) -> sp.Expr:
         return sp.log(u) if m == -1 else u ** (m + 1) / (m + 1)
     if not m.is_Integer:
         if imaginary != 0:
-            raise NotIntegrable
+            raise Unsolved
         return u ** (m + 1) / (m + 1) * sp.hyper([m + 1], [m + 2], real * u)
     size = _even_and_odd(sp.cosh, sp.sinh, 1, real) if hyperbolic else sp.exp(real * u)
     value = size * _even_and_odd(sp.cos, sp.sin, sp.I, imaginary)
@@ -123,7 +121,7 @@ def _plain(m: sp.Expr, rate: _Rate, hyperbolic: bool) -> sp.Expr:
         at_zero = whole ** (-m - 1) / sp.factorial(-m - 1)
         return (value * u ** (m + 1) - at_zero - whole * _plain(m + 1, rate, hyperbolic)) / (m + 1)
     if real != 0 and imaginary != 0:
-        raise NotIntegrable
+        raise Unsolved
     even, odd, unit = (sp.Ci, sp.Si, sp.I) if real == 0 else (sp.Chi, sp.Shi, 1)
 
     def regular(argument: sp.Expr) -> sp.Expr:
@@ -143,10 +141,10 @@ def _gaussian(m: sp.Expr, rate: _Rate, region: Region) -> sp.Expr:
     q, real, imaginary = rate
     sign = region.known_sign(q)
     if imaginary != 0 or (m.is_negative and m.is_Integer):
-        raise NotIntegrable
+        raise Unsolved
     if not (sign and m.is_Integer):
         if real != 0:
-            raise NotIntegrable
+            raise Unsolved
         return u ** (m + 1) / (m + 1) * sp.hyper([(m + 1) / 2], [(m + 3) / 2], q * u**2)
     root, centre = sp.sqrt(sp.factor(sign * q)), real / (2 * q)
     error = sp.erfi if sign > 0 else sp.erf
@@ -164,17 +162,17 @@ def _over_hyperbolic(
     """∫ polynomial·exp(λu)/(sinh(au)**p·cosh(au)**q) du, as a series in y = exp(-2au)."""
     arguments = {base.args[0] for base in below if isinstance(base, sp.sinh | sp.cosh)}
     if len(arguments) != 1 or rate.gaussian != 0 or rate.imaginary != 0:
-        raise NotIntegrable
+        raise Unsolved
     a = (argument := arguments.pop()) / u
     p, q = below.get(sp.sinh(argument), 0), below.get(sp.cosh(argument), 0)
     least = 0 if p == 1 else p  # of the poles at 0, only a simple one has its finite part here
     simple = all(m.is_Integer and least <= m <= _MAX_POLYLOGARITHMS for m in polynomial)
     if a.has(u) or not region.is_positive(a) or p + q != sum(below.values()) or not simple:
-        raise NotIntegrable
+        raise Unsolved
     # The integrand is polynomial·y**start·fraction, with the start in (0, 1].
     start, y, n = sp.cancel(sp.S(p + q) / 2 - rate.real / (2 * a)), sp.Dummy(), sp.Dummy()
     if not start.is_number and not region.is_positive(start):
-        raise NotIntegrable
+        raise Unsolved
     steps = sp.ceiling(start) - 1 if start.is_number else 0
     start, fraction = start - steps, 2 ** (p + q) * y**steps / ((1 - y) ** p * (1 + y) ** q)
     total = sp.S.Zero

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from mellinsym.abc import t, z
-from mellinsym.symbolic import Region
+from mellinsym.symbolic import Region, Unsolved
 from mellinsym.transforms import Summand, terms_of
 
 
@@ -19,10 +19,6 @@ class _Factor(NamedTuple):
 
     square: sp.Expr
     count: sp.Expr
-
-
-class _Unsettled(Exception):
-    """The kernel has a factor of another kind."""
 
 
 class Ends(NamedTuple):
@@ -39,23 +35,20 @@ def highest_ends(
     term, *others = terms_of(transform)
     try:
         if others:
-            raise _Unsettled
+            raise Unsolved
         gaussian, factors = _of_weight(weight_squared)
         factors += _of_lines(term, c)
         signs = [region.known_sign(factor.count) for factor in factors]
         rising = [factor for factor, sign in zip(factors, signs, strict=True) if sign == 1]
         falling = [_Factor(f.square, -f.count) for f in factors if f not in rising]
         rungs, steady = _of_gammas(term, c, len(falling), region)
-    except _Unsettled:
+    except Unsolved:
         return None
     if None in signs:
         return None
     gaussian, rising = gaussian + 2 * term.gaussian, rising + rungs
-    if (
-        not term.gammas
-        and region.is_nonnegative(-gaussian)
-        and not _unmatched(rising, falling, region)
-    ):
+    rational = not term.gammas and region.is_nonnegative(-gaussian)
+    if rational and not _unmatched(rising, falling, region):
         return Ends(origin=True, cutoff=False)
     if not region.is_nonnegative(gaussian):
         return None
@@ -92,7 +85,7 @@ def _of_weight(weight_squared: sp.Expr) -> tuple[sp.Expr, list[_Factor]]:
             base, count = t**2, count / 2
         polynomial = (count if base == sp.E else base).as_poly(t)
         if polynomial is None or polynomial.degree() != 2 or (base != sp.E and count.has(t)):
-            raise _Unsettled
+            raise Unsolved
         leading = polynomial.nth(2) / (2 * sp.pi) ** 2
         if base == sp.E:
             gaussian += leading
@@ -109,10 +102,10 @@ def _of_lines(term: Summand, c: sp.Expr) -> list[_Factor]:
         if not factor.has(z):
             continue
         if power.has(z) or not base.is_polynomial(z) or sp.degree(base, z) > 2:
-            raise _Unsettled
+            raise Unsolved
         for root, repeats in sp.roots(base, z).items():
             if not root.is_real:
-                raise _Unsettled
+                raise Unsolved
             factors.append(_Factor((c - root) ** 2, -power * repeats))
     return factors
 
@@ -129,13 +122,13 @@ def _of_gammas(
     for argument, count in term.gammas.items():
         slope = argument.diff(z)
         if not region.is_positive(start := argument.xreplace({z: c})):
-            raise _Unsettled
+            raise Unsolved
         (above if count > 0 else below).extend([(start, abs(slope))] * abs(count))
     lengths = []
     for end, speed in below:
         matching = (g for g in above if g[1] == speed and region.is_nonnegative(end - g[0]))
         if (partner := next(matching, None)) is None:
-            raise _Unsettled
+            raise Unsolved
         above.remove(partner)
         whole = sum(region.is_nonnegative(end - partner[0] - j - 1) for j in range(needed))
         lengths.append((partner, whole))

@@ -3,7 +3,6 @@
 Each is a bare expression, or a ``Piecewise`` of one branch if it needs conditions on parameters.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 import sympy as sp
@@ -131,12 +130,7 @@ def _doubled(parts: list[Piece], region: Region) -> sp.Expr | None:
 def _at(expr: sp.Expr, cutoff: sp.Expr) -> sp.Expr:
     if cutoff.has(t):
         expr = expr.xreplace({t: sp.Dummy("t", real=True)})
-    return with_polylogarithms(filled_in(expr, {END: cutoff}))
-
-
-def filled_in(expr: sp.Basic, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
-    """``xreplace``, which compares the terms of a ``Max`` only once they are numbers."""
-    return expr.replace(sp.Max, Max).xreplace(values)
+    return with_polylogarithms(expr.xreplace({END: cutoff}))
 
 
 def closed_bias(setting: Setting, cutoff: sp.Expr) -> sp.Expr:

@@ -2,14 +2,10 @@
 
 import sympy as sp
 
-from mellinsym.symbolic import Region
+from mellinsym.symbolic import Region, Unsolved, roots
 
 u = sp.Dummy("u", positive=True)
 """The variable of integration and its upper limit. It stands for 2πt, which keeps π out."""
-
-
-class NotIntegrable(Exception):
-    """No route here gives a closed form."""
 
 
 def powers_of_u(expr: sp.Expr) -> dict[sp.Expr, sp.Expr]:
@@ -19,7 +15,7 @@ def powers_of_u(expr: sp.Expr) -> dict[sp.Expr, sp.Expr]:
         coefficient, varying = term.as_independent(u, as_Add=False)
         base, power = sp.powsimp(varying).as_base_exp() if varying != 1 else (u, sp.S.Zero)
         if base != u:
-            raise NotIntegrable
+            raise Unsolved
         found[power] = found.get(power, 0) + coefficient
     return found
 
@@ -57,25 +53,16 @@ def _fractions(
         for j in range(order):
             weight = sp.diff(regular, v, j).xreplace({v: -shift}) / sp.factorial(j)
             surd = weight.is_number and not weight.has(sp.pi)
-            found.append(
-                (sp.expand(sp.radsimp(weight)) if surd else sp.factor(weight), shift, order - j)
-            )
+            weight = sp.expand(sp.radsimp(weight)) if surd else sp.factor(weight)
+            found.append((weight, shift, order - j))
     return found
 
 
 def _poles(denominator: sp.Expr, v: sp.Symbol, region: Region) -> dict[sp.Expr, int]:
     """Each s for which v + s divides the denominator, with its multiplicity."""
-    found: dict[sp.Expr, int] = {}
-    for factor in sp.Mul.make_args(denominator):
-        base, count = factor.as_base_exp()
-        if not base.has(v):
-            continue
-        if (polynomial := sp.Poly(base, v)).degree() > 2:
-            raise NotIntegrable
-        for root, repeats in sp.roots(polynomial).items():
-            if root == 0 or root.has(sp.I) or not region.is_nonnegative(shift := sp.factor(-root)):
-                raise NotIntegrable
-            found[shift] = found.get(shift, 0) + int(count) * repeats
+    found = {sp.factor(-root): count for root, count in roots(denominator, v).items()}
+    if any(s == 0 or s.has(sp.I) or not region.is_nonnegative(s) for s in found):
+        raise Unsolved
     return found
 
 
@@ -99,7 +86,7 @@ def of_quadratic_power(rest: sp.Expr, quadratic: sp.Expr, exponent: sp.Expr) -> 
     """∫ rest·quadratic**exponent du for powers of u in `rest`, by Euler's integral for ₂F₁."""
     parts = powers_of_u(quadratic)
     if set(parts) != {0, 2}:
-        raise NotIntegrable
+        raise Unsolved
     total = sp.S.Zero
     for m, coefficient in powers_of_u(rest).items():
         series = sp.hyper([-exponent, (m + 1) / 2], [(m + 3) / 2], -parts[2] * u**2 / parts[0])

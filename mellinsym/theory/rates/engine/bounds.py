@@ -37,11 +37,9 @@ _OPPOSITE = {sp.Mul: sp.Mul, sp.Max: sp.Min, sp.Min: sp.Max}
 
 def combined(kind: type, bounds: Iterable[Bound], calculus: Calculus) -> Bound:
     """The Mul, Max or Min of `bounds`. That is an order if they are in one variable."""
-    parts = (
-        list(dict.fromkeys(part for b in bounds for part in parts_of(b, kind)))
-        if kind is not sp.Mul
-        else list(bounds)
-    )
+    parts = list(bounds)
+    if kind is not sp.Mul:
+        parts = list(dict.fromkeys(part for bound in parts for part in parts_of(bound, kind)))
     orders = [part for part in parts if isinstance(part, Order)]
     whole = Compound(kind, tuple(parts))
     if len(orders) == len(parts) and (kind is sp.Mul or len(variables_of(whole)) < 2):

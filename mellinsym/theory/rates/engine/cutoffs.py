@@ -140,9 +140,8 @@ class Crossing(Cutoff):
             return any(self.trend(shift * self._speed(other)) > 0 for other in remaining)
 
         ratio = calculus.pruned(self.ratio)
-        root = Root(
-            calculus, ratio.without(*(x for x in ratio if not matters(x))), self.at(order_of(K))
-        )
+        equation = ratio.without(*(x for x in ratio if not matters(x)))
+        root = Root(calculus, equation, self.at(order_of(K)))
         values = (root.value(x, self.settled(x.log)) ** order[x] for x in remaining)
         return reduce(mul, values, order.only("n"))
 
@@ -198,10 +197,7 @@ def _mixed_crossing(calculus: Calculus, ratio: Order) -> Cutoff | None:
             found = Crossing(calculus, ratio, pivot, rival)
             rest = found.deeper.at(ratio.without(pivot))
             top = calculus.leading(rest, found.deeper.at)
-            if (
-                top
-                and sign(rest[top]) == -sign(ratio[pivot])
-                and not found.deeper.trend(top.log / pivot.log)
-            ):
+            opposed = top is not None and sign(rest[top]) == -sign(ratio[pivot])
+            if top and opposed and not found.deeper.trend(top.log / pivot.log):
                 return found
     return None

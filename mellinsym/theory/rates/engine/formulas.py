@@ -1,7 +1,7 @@
 """What can be told from a bound as it is typed: its domain, its range and its integrands."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache, partial
 
 import sympy as sp
 
@@ -24,6 +24,12 @@ def substituted(node: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic
     return node.func(*parts)
 
 
+def by_name(node: sp.Basic, symbols: Iterable[sp.Symbol]) -> sp.Basic:
+    """`node` with each of `symbols` in the place of any other of its name."""
+    known = {symbol.name: symbol for symbol in symbols}
+    return substituted(node, {x: known.get(x.name, x) for x in node.free_symbols})
+
+
 def flat(kind: type, *parts: sp.Basic | int) -> sp.Expr:
     """The unevaluated ``Max`` or ``Min`` of `parts`, with none of that `kind` directly inside."""
     inner = (x for part in map(sp.S, parts) for x in (part.args if part.func is kind else [part]))
@@ -36,10 +42,8 @@ def normalised(risk: sp.Expr) -> sp.Expr:
 
     def rewritten(*parts: sp.Expr) -> sp.Expr:
         if floors := [sp.exp(x) for x in parts if x.is_number and x.is_positive]:
-            inside = {
-                x: sp.Max(*floors, x.args[0], evaluate=False) for x in parts if x.func is sp.log
-            }
-            parts = tuple(sp.log(inside[x]) if x in inside else x for x in parts)
+            floored = partial(sp.Max, *floors, evaluate=False)
+            parts = tuple(sp.log(floored(*x.args)) if x.func is sp.log else x for x in parts)
         return sp.Max(*parts, evaluate=False)
 
     return substituted(risk, {node: rewritten(*node.args) for node in risk.atoms(sp.Max)})

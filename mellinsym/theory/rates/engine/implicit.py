@@ -42,9 +42,8 @@ class BalancePoint(sp.Function):
         if all(power.as_base_exp()[0] == variable for _, power in terms):
             pairs = [[factor, power.as_base_exp()[1]] for factor, power in terms]
             return cls(level, *sp.flatten(sorted(pairs, key=sp.default_sort_key)))
-        root = (
-            _ROOT if _ROOT.name not in map(str, left.free_symbols) else sp.Dummy("T", positive=True)
-        )
+        taken = _ROOT.name in map(str, left.free_symbols)
+        root = sp.Dummy("T", positive=True) if taken else _ROOT
         return cls(level, sp.Lambda(root, left.xreplace({variable: root})))
 
     def gap(self, root: sp.Expr) -> sp.Expr:
@@ -82,9 +81,8 @@ class BalancePoint(sp.Function):
             number = exported if precise else float
             if callable(terms[0]):
                 return number(_solve(mp, lambda root: mp.convert(terms[0](number(root)) - level)))
-            return number(
-                _solve(mp, lambda root: _left_side(root, *map(mp.convert, terms)) - level)
-            )
+            exact = list(map(mp.convert, terms))
+            return number(_solve(mp, lambda root: _left_side(root, *exact) - level))
 
     def _pythoncode(self, printer: Any) -> str:
         texts = (

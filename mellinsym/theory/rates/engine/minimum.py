@@ -73,9 +73,8 @@ def _minimum(bound: Bound, calculus: Calculus) -> Minimum:
         larger = _larger(terms, level, cutoff)
         if larger is None:
             if isinstance(cutoff, Crossing):
-                return Minimum(
-                    cutoff.settled(level), cutoff.cutoff(), *map(cutoff.frozen, (level, rising))
-                )
+                crossed = map(cutoff.frozen, (level, rising))
+                return Minimum(cutoff.settled(level), cutoff.cutoff(), *crossed)
             return Minimum(cutoff.settled(level), Order(), None, rising)
         if (way := direction(larger, calculus)) is None:
             raise outside(calculus.expression(larger), _NOT_MONOTONE)

@@ -183,17 +183,12 @@ class Calculus:
             if self.trend(argument) < 1:
                 return Order()
             scale = self.leading(argument)
-            if (
-                isinstance(scale, Iterated)
-                and scale.depth
-                and not self.trend(argument / order_of(scale))
-            ):
+            depth = scale.depth if isinstance(scale, Iterated) else 0
+            if scale and depth and not self.trend(argument / order_of(scale)):
                 return order_of(scale._replace(depth=scale.depth - 1))
         for known in self._exponentials:
-            ratio = known.log / argument
-            if known.variables == argument.variables and not any(
-                map(self.case.sign, ratio.powers.values())
-            ):
+            gaps = map(self.case.sign, (known.log / argument).powers.values())
+            if known.variables == argument.variables and not any(gaps):
                 return order_of(known)
         self._exponentials.append(Exponential(argument.variables, argument))
         return order_of(self._exponentials[-1])
@@ -247,9 +242,8 @@ class Calculus:
             elif isinstance(scale, Constant):
                 factors.append(show(scale.value) ** show(power))
             else:
-                factors.append(
-                    (symbol(scale) if isinstance(scale, Iterated) else scale.expr) ** show(power)
-                )
+                base = symbol(scale) if isinstance(scale, Iterated) else scale.expr
+                factors.append(base ** show(power))
         return sp.Mul(*factors)
 
 

@@ -174,10 +174,8 @@ class Reader:
     def _area(self, node: sp.Expr, function: sp.Expr, lower: sp.Expr, upper: sp.Expr) -> Order:
         """The integral of a `function` of k. At most one limit varies, and then it grows."""
         tail, start = varies(lower), self.start if varies(lower) else lower
-        if (
-            not tail
-            and self.calculus.trend(self._like(EdgeReader(self.calculus, lower)).near(function)) > 0
-        ):
+        edge = self._like(EdgeReader(self.calculus, lower))
+        if not tail and self.calculus.trend(edge.near(function)) > 0:
             raise Divergent(node)
         order = self._like(Reader(self.calculus, start))._order(function)
         limit = lower if tail else upper

@@ -9,12 +9,8 @@ import sympy as sp
 
 from mellinsym.abc import k, n
 from mellinsym.errors import AssumptionError
-from mellinsym.symbolic import (
-    Case,
-    cached,
-    derived_property,
-    explore,
-)
+from mellinsym.numerics import progress
+from mellinsym.symbolic import Case, cached, derived_property, explore
 from mellinsym.theory.rates.engine.bounds import Bound, dominant, survives_rounding
 from mellinsym.theory.rates.engine.cutoffs import Cutoff, crossing
 from mellinsym.theory.rates.engine.formulas import domain, substituted
@@ -201,6 +197,7 @@ class Derivation:
 
 
 @cached
+@progress("balancing the bound")
 def derivation(problem: Problem) -> Derivation:
     return Derivation(problem)
 

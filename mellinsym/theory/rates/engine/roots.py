@@ -50,11 +50,8 @@ class Root:
         if more or not isinstance(scale, Iterated):
             return None
         show = self._calculus.case.parameters.expression
-        level = (
-            show(equation[others[0]] / equation[first])
-            if others
-            else self._log(fixed, equation[first])
-        )
+        unit = equation[first]
+        level = show(equation[others[0]] / unit) if others else self._log(fixed, unit)
         value, known = (-level / self._written(balance.only("n"))) ** show(1 / balance[scale]), {}
         for depth in range(scale.depth, -1, -1):
             known[Iterated("k", depth)], value = value, sp.exp(value)
@@ -63,9 +60,8 @@ class Root:
     def _implicit(self, equation: Order) -> BalancePoint:
         fixed = equation.only("n")
         unit = -2 * fixed[N] if list(fixed) == [N] else ONE  # the paper's level is (log n)/2
-        return BalancePoint.of(
-            self._log(equation.only("k", "kn"), unit), k, -self._log(fixed, unit)
-        )
+        left = self._log(equation.only("k", "kn"), unit)
+        return BalancePoint.of(left, k, -self._log(fixed, unit))
 
     def _log(self, order: Order, unit: Exponent) -> sp.Expr:
         """log(`order`)/`unit`."""
@@ -99,13 +95,8 @@ def expanded(order: Order, count: int, reader: Reader) -> Order:
     if case.sign(case.value(r - sigma)) < 0:
         alpha, r, beta, sigma = beta, sigma, alpha, r
     mu, rho = m / r, sigma / r
-    series = sp.Add(
-        *(
-            sp.prod(mu + j * rho - i if i else mu for i in range(j))
-            * (-beta / alpha) ** j
-            / sp.factorial(j)
-            * (level / alpha) ** (mu + j * (rho - 1))
-            for j in range(count)
-        )
-    )
+    series = sp.S.Zero
+    for j in range(count):
+        weight = sp.prod(mu + j * rho - i if i else mu for i in range(j)) / sp.factorial(j)
+        series += weight * (-beta / alpha) ** j * (level / alpha) ** (mu + j * (rho - 1))
     return order.without(scale) * reader.exponential(sp.exp(scale.exact), series) ** order[scale]

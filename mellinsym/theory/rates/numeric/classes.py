@@ -1,17 +1,12 @@
 """The minimum of a problem's bound for two classes, with every constant factor set to 1."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import sympy as sp
 
 from mellinsym.abc import t
-from mellinsym.numerics import (
-    Context,
-    Real,
-    increasing_root,
-    to_mpmath,
-    working_precision,
-)
+from mellinsym.numerics import Context, Real, increasing_root, to_mpmath, working_precision
 from mellinsym.theory import formulas
 from mellinsym.theory.rates.numeric.curves import Curve, Curves, least
 from mellinsym.theory.rates.numeric.integrals import RunningIntegral
@@ -26,16 +21,27 @@ _NEARLY_EQUAL = 0.05  # in logarithms: far more than the error of a rough integr
 _FAR_ABOVE = 100  # e-folds by which the variance exceeds the bias before its integral is skipped
 
 
-def quadratic_values(
-    signal: Smoothness, error: Smoothness, a: sp.Expr, adaptive: bool, size: sp.Expr, dps: int
-) -> RateValues:
+class Classes(NamedTuple):
+    """Those of the signal and the error, and the order of the weight, in numbers."""
+
+    signal: Smoothness
+    error: Smoothness
+    a: sp.Expr
+
+    def logarithms(self) -> list[sp.Expr]:
+        """Of w, s and 1/|M φ|."""
+        weight = self.a * logarithm(OrdinarySmooth(sp.S.One).growth)
+        return [weight, logarithm(self.signal.growth), logarithm(self.error.growth)]
+
+
+def quadratic_values(classes: Classes, adaptive: bool, size: sp.Expr, dps: int) -> RateValues:
     """Minimise (3.13) or (4.7) and maximise (3.11). The parameters must be numbers."""
     # Logarithms up to 1e5 are exponentiated, and an extreme parameter costs its decades twice:
     # in the size of the terms and in the flatness of their crossing.
-    decades = _decades(signal, error, a)
+    decades = _decades(*classes)
     digits = dps + 4 + decades
     with working_precision(-(-(digits + 9 + 2 * decades) // 10) * 10) as mp:
-        bound = _Bound(signal, error, a, adaptive, to_mpmath(size, mp), digits, mp)
+        bound = _Bound(classes, adaptive, to_mpmath(size, mp), digits, mp)
         log_cutoff, log_tradeoff = bound.minimum()
         bounds_bias = bound.bias.supremum(log_cutoff, mp.inf) <= log_tradeoff
         results = [mp.exp(log_cutoff), mp.exp(log_tradeoff), mp.exp(bound.elbow())]
@@ -43,15 +49,13 @@ def quadratic_values(
     return RateValues(n, cutoff, tradeoff, elbow, max(tradeoff, elbow), dps, bounds_bias, adaptive)
 
 
-def neighbouring_values(
-    signal: Smoothness, error: Smoothness, a: sp.Expr, problem: str, size: sp.Expr, dps: int
-) -> RateValues:
+def neighbouring_values(classes: Classes, problem: str, size: sp.Expr, dps: int) -> RateValues:
     """Minimise the bound of another problem, with its suprema as they are."""
-    _decades(signal, error, a)
+    _decades(*classes)
     bias, peak = sp.symbols("bias peak", cls=sp.Dummy, positive=True)
-    parts = for_class((1 + t**2) ** a, signal.growth, error.growth)
+    parts = for_class((1 + t**2) ** classes.a, classes.signal.growth, classes.error.growth)
     risk = bounds(problem, False, parts._replace(bias=bias, delta_sup=peak))["tradeoff"]
-    weight, smoothness, noise = _logarithms(signal, error, a)
+    weight, smoothness, noise = classes.logarithms()
 
     def build(curves: Curves) -> Curve:
         curves.given[bias] = Profile(2 * (weight - smoothness), curves.mp).envelope(-1)
@@ -60,12 +64,6 @@ def neighbouring_values(
 
     n, cutoff, total = rounded(dps, size, *least(build, size, sp.S.Zero, dps))
     return RateValues(n, cutoff, total, None, total, dps)
-
-
-def _logarithms(signal: Smoothness, error: Smoothness, a: sp.Expr) -> list[sp.Expr]:
-    """Of w, s and 1/|M φ|."""
-    weight = a * logarithm(OrdinarySmooth(sp.S.One).growth)
-    return [weight, logarithm(signal.growth), logarithm(error.growth)]
 
 
 def _decades(signal: Smoothness, error: Smoothness, a: sp.Expr) -> int:
@@ -89,18 +87,9 @@ def _decades(signal: Smoothness, error: Smoothness, a: sp.Expr) -> int:
 class _Bound:
     """The terms of the bound as functions of log k. All values are logarithms."""
 
-    def __init__(
-        self,
-        signal: Smoothness,
-        error: Smoothness,
-        a: sp.Expr,
-        adaptive: bool,
-        n: Real,
-        digits: int,
-        mp: Context,
-    ) -> None:
+    def __init__(self, classes: Classes, adaptive: bool, n: Real, digits: int, mp: Context) -> None:
         self.adaptive, self.n, self.log_n, self.mp = adaptive, n, mp.log(n), mp
-        weight, smoothness, noise = _logarithms(signal, error, a)
+        weight, smoothness, noise = classes.logarithms()
         self.bias = Profile(4 * (weight - smoothness), mp)
         self.kernel = Profile(4 * (weight + noise), mp)
         self.linear = Profile(4 * weight + 2 * (noise - smoothness), mp)
@@ -109,15 +98,9 @@ class _Bound:
 
     def variance(self, log_k: Real, integral: RunningIntegral) -> Real:
         mp = self.mp
-        value = formulas.evaluate(
-            variance_formula(self.adaptive),
-            mp,
-            n=self.n,
-            k=mp.exp(log_k),
-            delta=2 * mp.exp(integral(log_k)),
-            delta_sup=mp.exp(self.kernel.supremum(mp.ninf, log_k)),
-        )
-        return mp.log(value)
+        delta, sup = 2 * mp.exp(integral(log_k)), mp.exp(self.kernel.supremum(mp.ninf, log_k))
+        values = {"n": self.n, "k": mp.exp(log_k), "delta": delta, "delta_sup": sup}
+        return mp.log(formulas.evaluate(variance_formula(self.adaptive), mp, **values))
 
     def minimum(self) -> tuple[Real, Real]:
         """The smallest minimiser of max(bias, variance), and the minimum.
@@ -135,10 +118,9 @@ class _Bound:
             floor = self.kernel.supremum(mp.ninf, log_k) - 2 * self.log_n - level
             if floor > _FAR_ABOVE:
                 return floor
-            rough = self.variance(log_k, self.rough) - level
-            return (
-                rough if abs(rough) > _NEARLY_EQUAL else self.variance(log_k, self.precise) - level
-            )
+            if abs(rough := self.variance(log_k, self.rough) - level) > _NEARLY_EQUAL:
+                return rough
+            return self.variance(log_k, self.precise) - level
 
         ends = [start, *(turn for turn in self.bias.turns if turn > start), mp.inf]
         falling = list(pairwise(ends))[::-2][::-1]

@@ -105,9 +105,8 @@ class Curves:
     def _exponential(self, parts: list[tuple[int, Curve]]) -> Curve:
         def curve(u: Real) -> tuple[Real, Real]:
             terms = [(sign, *part(u)) for sign, part in parts]
-            return self.mp.fsum(sign * self.exp(x) for sign, x, _ in terms), self._weighted(
-                terms, 0
-            )
+            value = self.mp.fsum(sign * self.exp(x) for sign, x, _ in terms)
+            return value, self._weighted(terms, 0)
 
         return curve
 
@@ -125,9 +124,8 @@ class Curves:
         axis = Axis(sp.S.One if lower.free_symbols else lower, self.size, mp)
         turns = [axis(axis.root(height, *bracket)) for bracket in axis.brackets(height)]
         running = RunningIntegral(lambda u: height(u)[0], turns, anchor, self.digits, mp)
-        if (
-            tail and self.digits == _ROUGH_DIGITS
-        ):  # the search runs upwards, and a tail builds up downwards
+        if tail and self.digits == _ROUGH_DIGITS:
+            # The search runs upwards, and a tail builds up downwards.
             for v in reversed(self.axis.grid):
                 running(moving(self.axis(v))[0])
 
@@ -136,9 +134,7 @@ class Curves:
             if (area := running(end)) == mp.ninf:
                 return mp.ninf, mp.inf
             top, share = height(end)
-            if (
-                abs(area) * mp.sqrt(mp.eps) < 1
-            ):  # beyond that, the area is as steep as its integrand
+            if abs(area) * mp.sqrt(mp.eps) < 1:  # beyond, the area is as steep as its integrand
                 share = self.exp(top - area) * (-1) ** tail
             return log_factor + area, slope + speed * share
 
@@ -164,9 +160,8 @@ class Axis:
 
     def brackets(self, curve: Curve) -> Iterator[tuple[Real, Real]]:
         """Neighbours on the grid between which `curve` turns, the falling end first."""
-        for (left, before), (right, after) in pairwise(
-            (v, self.rises(curve, v)) for v in self.grid
-        ):
+        rising = ((v, self.rises(curve, v)) for v in self.grid)
+        for (left, before), (right, after) in pairwise(rising):
             if before != after:
                 yield (left, right) if after else (right, left)
 
@@ -187,18 +182,22 @@ def least(
 
     The minimiser is inf if the curve only tends to its infimum.
     """
+
+    def compiled(digits: int, mp: Context) -> tuple[Curve, Axis]:
+        curves = Curves(size, start, digits, mp)
+        return build(curves), curves.axis
+
     with working_precision(dps + _FAR_DECADES + _GUARD_DIGITS) as mp:
-        curves = Curves(size, start, _ROUGH_DIGITS, mp)
-        rough, axis = build(curves), curves.axis
+        rough, axis = compiled(_ROUGH_DIGITS, mp)
         valleys = [(low, high) for low, high in axis.brackets(rough) if low < high]
         nearest, farthest, edge = axis.grid[0], axis.grid[-1], axis(mp.ninf)
         if axis.rises(rough, nearest) and rough(edge)[0] == mp.inf:
             valleys.append((mp.ninf, nearest))
         found = [
-            _valley(build, size, start, dps, rough(axis(low))[0] if low > mp.ninf else 0, low, high)
+            _valley(compiled, dps, rough(axis(low))[0] if low > mp.ninf else 0, low, high)
             for low, high in valleys
         ]
-        precise = cache(lambda: build(Curves(size, start, dps + _GUARD_DIGITS // 2, mp)))
+        precise = cache(lambda: compiled(dps + _GUARD_DIGITS // 2, mp)[0])
         if not found or axis.rises(rough, nearest):
             found.append((precise()(edge)[0], edge))
         if None in found or not axis.rises(rough, farthest):
@@ -213,21 +212,14 @@ def least(
 
 
 def _valley(
-    build: Callable[[Curves], Curve],
-    size: sp.Expr,
-    start: sp.Expr,
-    dps: int,
-    depth: Real,
-    low: Real,
-    high: Real,
+    compiled: Callable[..., tuple[Curve, Axis]], dps: int, depth: Real, low: Real, high: Real
 ) -> tuple[Real, Real] | None:
     """log(minimum) and log k near a bracket; None if the turn there was only rounding."""
     with working_precision(15) as mp:
         # The logs of k and of the minimum are exponentiated, and at a large k that is flat.
         decades = int(max(high, 0) / mp.ln10 + min(mp.log10(1 + abs(depth)), _FAR_DECADES))
     with working_precision(dps + _GUARD_DIGITS + 2 * decades) as mp:
-        curves = Curves(size, start, dps + _GUARD_DIGITS // 2 + decades, mp)
-        curve, axis = build(curves), curves.axis
+        curve, axis = compiled(dps + _GUARD_DIGITS // 2 + decades, mp)
         low -= _STEP * axis.rises(curve, max(low, 2 * _NEAREST))
         high += _STEP * (not axis.rises(curve, high))
         if (low > mp.ninf and axis.rises(curve, low)) or not axis.rises(curve, high):

@@ -66,9 +66,8 @@ class RunningIntegral:
             return area[0]
         step = min(mp.one, width)
         while _STEEP + self._digits / 2 < (fall := height - log(top + side * step)) < mp.inf:
-            if step < (1 + abs(top)) * mp.eps * _SLACK**3 or step * 10 ** (self._digits + 1) < min(
-                1, width
-            ):
+            unresolved = step < (1 + abs(top)) * mp.eps * _SLACK**3
+            if unresolved or step * 10 ** (self._digits + 1) < min(1, width):
                 return height + mp.log(step / fall)  # Laplace's approximation
             step *= max((_STEEP + self._digits / 3) / fall, _SLACK**-2)
         unit = height if mp.isfinite(height) else log(top + side * step / 2)
