@@ -59,16 +59,18 @@ def _hypergeometric(count: int, *arguments: Ball) -> Ball:
 
 
 def _modified_bessel(method: Callable[..., Ball], cancels: bool, order: Ball, u: Ball) -> Ball:
-    """I or K. Arb turns to an integral, 100 times slower, where it is short of bits.
+    """I or K. Where it would lose half its bits, Arb turns to an integral, 100 times slower.
 
     That is so if u is large and inexact, or where the series of K `cancels` by exp(2u).
     """
-    if not (order.is_exact() and order.imag == u.imag == 0 and order.real >= 0 and u.real > 1):
+    order, bits = -order if cancels and order.real < 0 else order, flint.ctx.prec
+    if not (order.imag == u.imag == 0 and order.real >= 0 and u.real > 1):
         return method(u, order)
-    lost = 3 * int(float(u.real)) if cancels and u.real < flint.ctx.prec / 2 else 0
-    with flint.ctx.workprec(flint.ctx.prec + lost):
-        value = method(u.mid(), order)
-    return value * (arb(0, u.rad()) * (order + 2)).exp()  # the logarithm's slope is below that
+    lost = 3 * int(float(u.real)) + 10 if cancels and u.real < bits / 2 else 0
+    with flint.ctx.workprec(max(bits, lost) + lost):
+        value = method(u.mid(), order.mid())
+    # In either argument, the slope of the logarithm is below order + 2.
+    return value * (arb(0, u.rad() + order.rad()) * (order + 2)).exp()
 
 
 def _power(base: Ball, exponent: Ball) -> Ball:

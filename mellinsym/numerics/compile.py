@@ -24,6 +24,7 @@ from mellinsym.numerics.error_function import complemented
 from mellinsym.numerics.interpolation import interpolated
 from mellinsym.numerics.locking import exclusive
 from mellinsym.numerics.precision import Context, to_mpmath, working_precision
+from mellinsym.numerics.waiting import progress
 
 Compiled = Callable[..., NDArray[np.complex128]]
 Step = Callable[[list[NDArray[np.complex128]]], Any]
@@ -129,6 +130,7 @@ def compile_balls(expr: sp.Expr, *symbols: sp.Symbol) -> BallFunction:
     return BallFunction(expr, symbols, compile_mpmath)
 
 
+@progress("values in ball arithmetic")
 @exclusive
 def accurate_balls(
     expr: sp.Expr, symbol: sp.Symbol, points: Sequence[Any], bits: int

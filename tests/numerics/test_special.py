@@ -104,7 +104,7 @@ def test_bessel_functions_of_a_huge_argument(function):
 
 
 @pytest.mark.parametrize("name", ["besseli", "besselk"])
-@pytest.mark.parametrize("order", [0, 1, 2, sp.Rational(5, 2)])
+@pytest.mark.parametrize("order", [0, 1, sp.Rational(4, 3), sp.Rational(-2, 3)])
 def test_a_ball_of_a_modified_bessel_function_holds_the_values_at_its_ends(name, order):
     u = sp.Symbol("u")
     function = compile_balls(getattr(sp, name)(order, u), u)
@@ -113,7 +113,9 @@ def test_a_ball_of_a_modified_bessel_function_holds_the_values_at_its_ends(name,
             ball = function(flint.acb(flint.arb(centre, 2.0**-100))).real
             assert ball.rel_accuracy_bits() > 95
             for side in (-1, 1):
-                value = getattr(mpmath, name)(float(order), centre + side * mpmath.mpf(2) ** -100)
+                value = getattr(mpmath, name)(
+                    mpmath.mpmathify(order), centre + side * mpmath.mpf(2) ** -100
+                )
                 assert ball.contains(flint.arb(value))
 
 

@@ -27,6 +27,7 @@ from mellinsym.numerics import (
     exclusive,
     float_rule,
     panel,
+    progress,
     refine,
 )
 from mellinsym.symbolic import Region, cached
@@ -66,6 +67,7 @@ class _Wave(NamedTuple):
     """Whether they turn ever faster instead, as the transform of an oscillating function does."""
 
 
+@progress("the numerical inverse")
 def numerical_inverse(transform: sp.Expr, strip: Strip, points: Array) -> tuple[Array, Array]:
     """(1/2πi) ∫ `transform` · x^-z dz at the positive `points`, and where it has few digits.
 

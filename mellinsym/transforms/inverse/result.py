@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from mellinsym.abc import x, z
 from mellinsym.display import Math, Step, Steps, latex
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.numerics import Array, exclusive, real_values, require_numbers
+from mellinsym.numerics import Array, exclusive, progress, real_values, require_numbers
 from mellinsym.symbolic import Pieces, Scope, cached, exact, joined
 from mellinsym.transforms.inverse.formula import Formula, closed_inverse
 from mellinsym.transforms.inverse.integrals.routes import along
@@ -183,6 +183,7 @@ def _values(expr: sp.Expr, points: Array) -> Array:
 
 
 @cached
+@progress("the inverse transform")
 def invert(expr: sp.Expr, strip: Strip, conditions: tuple[sp.Basic, ...] = ()) -> Inverse:
     """The inverse of `expr`, which is known to be a transform on `strip` under `conditions`."""
     scope = Scope(expr, strip, given=conditions)

@@ -8,6 +8,7 @@ from sympy import Expr
 
 from mellinsym import abc
 from mellinsym.errors import AssumptionError
+from mellinsym.numerics import progress
 from mellinsym.symbolic import Scope, cached, exact, require_free_names
 from mellinsym.transforms.inverse.existence import convergent_part
 from mellinsym.transforms.inverse.formula import closed_inverse
@@ -100,6 +101,7 @@ def _in_z(transform: Any, variable: sp.Symbol | None, ends: tuple[Expr | None, .
 
 
 @cached
+@progress("the inverse transform")
 def _inverse(expr: Expr, ends: tuple[Expr | None, Expr | None]) -> Inverse:
     scope = Scope(expr, *ends)
     transform, lower, upper = scope.inside

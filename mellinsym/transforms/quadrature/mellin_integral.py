@@ -13,6 +13,7 @@ from mellinsym.numerics import (
     SelfEvaluating,
     exclusive,
     from_mpmath,
+    progress,
     to_mpmath,
     working_precision,
 )
@@ -59,6 +60,7 @@ class MellinIntegral(SelfEvaluating):
         with working_precision(int(prec / 3.32) + 1 + GUARD_DIGITS) as mp:
             return from_mpmath(self.precise(to_mpmath(self.args[1], mp), mp), mp.dps)
 
+    @progress("the transform by quadrature")
     def log_values(self, points: Array) -> Array:
         logs = np.empty_like(points)
         for line in np.unique(points.real):
