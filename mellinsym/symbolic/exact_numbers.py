@@ -22,6 +22,7 @@ _SIMPLE_DENOMINATOR = 10_000
 _SAFE_DENOMINATOR = 100
 _SAFE_DEGREE = 40  # of a polynomial that SymPy factors at once
 _SAFE_BITS = 1000  # of a coefficient: to factor, SymPy seeks a prime beyond all of them
+_MAX_DIVISOR = 2**15  # SymPy's own limit of trial division: what is left stays whole there too
 _SAFE_SIZE = 500  # SymPy writes out gamma(10**6) in full
 _WITH_ORDER = (
     sp.besseli,
@@ -178,6 +179,18 @@ def _like_factors_joined(product: sp.Expr) -> sp.Expr:
             base = sp.S(base.p)
         exponents[base] += exponent
     return sp.Mul(*map(raised, exponents, exponents.values()))
+
+
+def in_primes(expr: sp.Expr) -> sp.Expr:
+    """`expr` with its numerical roots as powers of primes, which SymPy combines safely."""
+
+    def split(power: sp.Expr) -> sp.Expr:
+        primes = sp.factorrat(opened(power.base), limit=_MAX_DIVISOR, use_rho=False, use_pm1=False)
+        return sp.Mul(*(sp.Pow(p, n * opened(power.exp)) for p, n in primes.items()))
+
+    powers = (p for p in expr.atoms(sp.Pow) if all(opened(part).is_Rational for part in p.args))
+    small = (p for p in powers if p.base.is_positive and abs(opened(p.exp)) < _SAFE_DEGREE)
+    return expr.xreplace({power: split(power) for power in small})
 
 
 def as_polynomial(operation: Callable[[sp.Expr], sp.Expr], expr: sp.Expr) -> sp.Expr:

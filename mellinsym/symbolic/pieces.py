@@ -45,7 +45,7 @@ class Piece(NamedTuple):
     @property
     def near_lower(self) -> sp.Expr:
         """The function at a distance x above the lower end."""
-        return self.expr.xreplace({x: self.lower + x})
+        return self.expr if self.lower == 0 else self.expr.xreplace({x: self.lower + x})
 
     @property
     def near_upper(self) -> sp.Expr:

@@ -45,3 +45,11 @@ def test_the_survival_norm_of_large_shapes(shapes):
     expected = scipy.integrate.quad(lambda u: law.sf(u) ** 2, 0, 1, points=edges[edges < 1])[0]
     check = ms.check_plancherel(ms.Beta(*shapes), ms.SurvivalNorm())
     assert float(check.space_side) == pytest.approx(expected, rel=1e-7)
+
+
+def test_a_long_pole_beside_a_gaussian():
+    shape, law = 3.2738605, ms.Pareto(12, 3.2738605) * ms.LogNormal(-1, 0.39)
+    v = (np.log(5 / 12) + 1) / 0.39
+    tail = np.exp(shape * 0.39 * (shape * 0.39 / 2 - v)) * scipy.stats.norm.cdf(v - shape * 0.39)
+    assert law.survival.has(sp.erfc)
+    assert float(law.density.subs(ms.abc.x, 5)) == pytest.approx(shape * tail / 5)

@@ -7,6 +7,7 @@ import pytest
 import sympy as sp
 
 from mellinsym.abc import x
+from mellinsym.symbolic import number_sign
 from mellinsym.symbolic.exact_numbers import (
     exact,
     exact_exponent,
@@ -56,3 +57,11 @@ def test_working_out_keeps_the_value():
     expr = gammas * sp.Rational(2, 3) ** a * 3**b * x ** (a - 1) / x**b + 1 / (a - b)
     assert sp.count_ops(worked_out(expr)) < sp.count_ops(expr)
     assert abs(worked_out(expr) / expr - 1).evalf(subs={x: 0.01}) < 1e-13
+
+
+def test_roots_of_numbers_that_cancel_are_seen_to():
+    power = exact_exponent(sp.Rational(200, 243))
+    one = (sp.Rational(253, 27) * 253 ** sp.Rational(43, 100)) ** power
+    other = 11 ** (power * 143 / 100) * 23 ** (power * 143 / 100) / 3 ** (3 * power)
+    assert number_sign(sp.gamma(power) * (one - other)) == 0
+    assert number_sign(sp.gamma(power) * (one - other + sp.Rational(1, 10**15))) == 1

@@ -323,6 +323,11 @@ class Expander:
             _, constant, small = self._parts(self.algebraic(self(argument)))
             if near := NEAR.get((expr.func, sp.expand(constant))):
                 return self(near(*orders, argument, self.depth))
+            if isinstance(expr, sp.hyper) and constant == 1 and len(expr.ap) > len(expr.bq):
+                # A branch point, at which only the first derivatives are finite.
+                smoothness = sum(expr.bq) - sum(expr.ap)
+                if self.region.is_nonnegative(self.depth - 1 - smoothness):
+                    raise Unexpandable
             derivatives = [expr.func(*orders, u := sp.Dummy("u", real=True))]
             for j in range(1, self.depth + 1):
                 derivatives.append(derivatives[-1].diff(u) / j)

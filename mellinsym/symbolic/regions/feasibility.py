@@ -18,7 +18,7 @@ from mpmath.libmp import NoConvergence
 
 from mellinsym.errors import AssumptionError
 from mellinsym.symbolic.caching import cached
-from mellinsym.symbolic.exact_numbers import as_polynomial, opened, sealed
+from mellinsym.symbolic.exact_numbers import as_polynomial, in_primes, opened, sealed
 from mellinsym.symbolic.regions.inequalities import Inequality, Polyhedron, feasible
 from mellinsym.symbolic.time_limit import attempt
 
@@ -87,7 +87,7 @@ def is_identically_zero(expr: sp.Expr) -> bool:
     """Whether `expr` can be shown to vanish. False proves nothing."""
 
     def vanishes() -> bool:
-        return sp.expand(expr, func=True) == 0 or as_polynomial(sp.simplify, expr) == 0
+        return in_primes(sp.expand(expr, func=True)) == 0 or as_polynomial(sp.simplify, expr) == 0
 
     return expr == 0 or bool(attempt(_ZERO_PROOF_SECONDS, vanishes, "a proof that a term is zero"))
 

@@ -67,7 +67,7 @@ def in_x(function: Any, variable: sp.Symbol | None = None) -> sp.Expr:
     if expr.free_symbols and not same:
         raise ValueError(f"{expr} does not depend on {variable}.")
     require_free_names(expr.free_symbols - same, "xz")
-    expr = expr.xreplace(dict.fromkeys(same, abc.x))
+    expr = expr.xreplace(dict.fromkeys(same - {abc.x}, abc.x))
     if expr.has(sp.Derivative):
         expr = expr.doit()
     implicit = any(abc.x in node.free_symbols for node in expr.atoms(sp.Integral))

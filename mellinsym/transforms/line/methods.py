@@ -1,15 +1,12 @@
 """What can be read off a transform along a vertical line."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import sympy as sp
 from numpy.typing import NDArray
 
 from mellinsym.abc import t, z
 from mellinsym.errors import AssumptionError
-from mellinsym.numerics import Context, precise_values, require_numbers, to_mpmath
+from mellinsym.numerics import require_numbers
 from mellinsym.symbolic import Pieces, derived_property, exact_exponent, require_free_names
 from mellinsym.transforms.line.decay.envelope import Envelope, Source, decay, envelope, log_power
 from mellinsym.transforms.line.modulus import modulus_squared
@@ -31,11 +28,6 @@ class AlongLine:
     def free_symbols(self) -> set[sp.Symbol]:
         """The parameters."""
         return sp.Tuple(self.expr, *self.strip).free_symbols - {z}
-
-    def precise_moduli(self, c: sp.Expr, frequencies: Sequence[Any], mp: Context) -> Any:
-        """|M(c + 2πit)| at neighbouring t, to the precision of the mpmath context `mp`."""
-        line = to_mpmath(c, mp)
-        return abs(precise_values(self.expr, z, [line + 2j * mp.pi * at for at in frequencies], mp))
 
     def along(self, c: object) -> sp.Expr:
         """The transform on the line Re z = c, as a function of the frequency.

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy as sp
 from sympy import Expr, S, gamma
 
 from mellinsym.abc import z
-from mellinsym.symbolic import Unsolved, hypergeometric, opened, raised, roots, substituted
+from mellinsym.symbolic import Unsolved, hypergeometric, opened, raised, roots, safely, substituted
 from mellinsym.transforms.inverse.integrals.barnes import DIFFERENTIATED, V, multiplied
 from mellinsym.transforms.inverse.integrals.contour import Line, Solved, root
 from mellinsym.transforms.inverse.integrals.residues import partial_fractions, passed
@@ -31,11 +32,15 @@ def gaussian_integral(term: Summand, u: Expr, line: Line) -> Solved:
         moments.append(mean * moments[order] - order * moments[order - 1] / (2 * q))
     average = sp.Add(*(weight * moments[order] for (order,), weight in polynomial.terms()))
     total = average * sp.exp(-(log_u**2) / (4 * q)) / (2 * sp.sqrt(sp.pi * q))
+
+    def simple(side: int, pole: Expr) -> Expr:
+        tail = sp.erfc(sp.expand(side * sp.sqrt(q) * (mean - pole))) / 2
+        return side * sp.exp(q * pole**2) * u**-pole * tail
+
     for (pole, order), weight in fractions.items():
-        side, at = 1 if line.is_right_of(pole) else -1, z if order > 1 else pole
-        tail = sp.erfc(sp.expand(side * sp.sqrt(q) * (mean - at))) / 2
-        simple = side * weight * sp.exp(q * at**2) * raised(u, -at) * tail
-        total += substituted(simple.diff(z, order - 1), {z: pole}) / sp.factorial(order - 1)
+        at = partial(simple, 1 if line.is_right_of(pole) else -1)
+        value = substituted(at(z).diff(z, order - 1), {z: pole}) if order > 1 else safely(at, pole)
+        total += weight * value / sp.factorial(order - 1)
     reasons = ["the Gaussian integral"]
     if poles := dict.fromkeys(pole for pole, _ in fractions):
         reasons.append(line.naming("an error function for the poles at ", poles))

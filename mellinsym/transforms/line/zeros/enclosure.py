@@ -71,9 +71,10 @@ def _start_of_rule(
         square, steady, power = (float(gap[monomial]) for monomial in (SQUARE, LINEAR, LOG))
         valid &= 2 * square * _STARTS + steady + max(power, 0) / _STARTS <= 0  # it falls for good
         log_size = square * _STARTS**2 + steady * _STARTS + power * np.log(_STARTS)
-        with np.errstate(over="ignore", under="ignore"):
-            size = np.exp(log_size + errors[index] + errors[leader]) - _same(wave, largest[0])
-        total += abs(float(wave.amplitude)) * size
+        log_amplitude = float(sp.log(abs(wave.amplitude)).evalf())  # it may be beyond float64
+        with np.errstate(over="ignore", under="ignore", invalid="ignore"):
+            total += np.exp(log_amplitude + log_size + errors[index] + errors[leader])
+            total -= np.exp(log_amplitude) if _same(wave, largest[0]) else 0
     ruled = _STARTS[valid & (total < _MARGIN * least_modulus(largest))]
     return float(ruled[0]) if ruled.size else None
 
