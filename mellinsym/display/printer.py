@@ -17,7 +17,7 @@ _ATOM = rf"(?:[A-Za-z0-9*]|\\(?:{_LETTERS})(?![A-Za-z]) ?)"
 _SHAPE = r"\\(?:hat|widehat|tilde|widetilde|bar|mathrm|mathcal|mathbf)"
 _WORD = rf"(?:{_ATOM}|{_SHAPE}(?:\{{{_ATOM}+\}}| {_ATOM}|(?=\\){_ATOM}))"
 _SCRIPT = rf"(?:{_ATOM}|\{{(?:{_WORD}|,)+\}})"
-_NAME = re.compile(rf"{_WORD}+(?:_{_SCRIPT}(?:\^{_SCRIPT})?|\^{_SCRIPT}(?:_{_SCRIPT})?)?")
+_NAME = rf"{_WORD}+(?:_{_SCRIPT}(?:\^{_SCRIPT})?|\^{_SCRIPT}(?:_{_SCRIPT})?)?"
 _HOLE = sp.Symbol("HOLE")
 _OPERATORS = (sp.Integral, sp.Sum, sp.Derivative)
 
@@ -39,7 +39,7 @@ class _Printer(LatexPrinter):
         name = expr.name
         if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
             return str(super()._print_Symbol(expr, style))
-        if _NAME.fullmatch(name):
+        if re.fullmatch(_NAME, name):
             return f"{{{name}}}" if "^" in name else name
         return latex_text_in_math(name)
 

@@ -5,6 +5,7 @@ Everything is laid out to fit one column of a journal, so that it also fits any 
 
 from collections.abc import Sequence
 from functools import singledispatch
+from itertools import product
 from typing import Any
 
 import matplotlib as mpl
@@ -13,6 +14,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cbook import normalize_kwargs
+from matplotlib.collections import Collection
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
@@ -79,15 +81,17 @@ def legend(ax: Axes, *, headroom: bool = True, **options: Any) -> Legend:
 
     With `headroom`, the vertical axis grows to clear it.
     """
+    pairs = zip(*ax.get_legend_handles_labels(), strict=True)
     entries = {
         (label, str(handle.get_color()) if isinstance(handle, Line2D) else ""): handle
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+        for handle, label in sorted(pairs, key=lambda pair: isinstance(pair[0], Collection))
     }
+    labels = [label for label, _ in entries]
     width, height = np.minimum(ax.bbox.size, _COLUMN * ax.figure.dpi)
-    layouts = [(2, "small"), (2, "x-small")] if len(entries) > 3 else [(1, "small")]
-    for columns, size in [*layouts, (1, "x-small")]:
+    sizes = ["x-small"] if "\n" in "".join(labels) else ["small", "x-small"]
+    for columns, size in product([2, 1] if len(labels) > 3 else [1], sizes):
         style = {**_COMPACT, "ncols": columns, "fontsize": size, "edgecolor": "none", **options}
-        box = ax.legend(entries.values(), [label for label, _ in entries], **style)
+        box = ax.legend(entries.values(), labels, **style)
         extent = box.get_window_extent()
         if extent.width <= width:
             break
