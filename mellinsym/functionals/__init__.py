@@ -10,10 +10,11 @@ from mellinsym.functionals.norms import (
     SurvivalNorm,
 )
 from mellinsym.functionals.plancherel.check import PlancherelCheck, check_plancherel
-from mellinsym.functionals.plancherel.frequency import integrand_decay, spectral_tail, weight_in_z
+from mellinsym.functionals.plancherel.frequency import weight_in_z
 from mellinsym.functionals.plancherel.identity import closed_value, computed_value
 from mellinsym.functionals.plancherel.proof.equality import neat
 from mellinsym.functionals.plancherel.proof.normal_form import normal_form
+from mellinsym.functionals.plancherel.spectrum import integrand_decay, spectral_tail
 from mellinsym.functionals.plancherel.turned_tail import turned_tail
 
 __all__ = [

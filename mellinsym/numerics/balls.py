@@ -15,7 +15,7 @@ from mpmath.libmp import NoConvergence
 
 from mellinsym.numerics import error_function
 from mellinsym.numerics.locking import exclusive
-from mellinsym.numerics.meijer import meijer_g
+from mellinsym.numerics.meijer import POLE, meijer_g
 from mellinsym.numerics.precision import working_precision
 from mellinsym.numerics.zeta import zeta_derivative
 
@@ -188,7 +188,8 @@ class BallFunction:
             point, arguments = inputs[: len(symbols)], inputs[len(symbols) :]
             # Arb gives up outside the unit disc, and where parameters differ by inexact integers.
             value = series(*arguments)
-            return value if value.is_finite() or not arguments[-1].is_finite() else borrowed(*point)
+            final = value.is_finite() or value is POLE or not arguments[-1].is_finite()
+            return value if final else borrowed(*point)
 
         return summed, [*symbols, *expr.ap, *expr.bq, expr.argument]
 

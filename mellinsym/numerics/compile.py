@@ -264,6 +264,9 @@ def _log(expr: sp.Expr, symbols: Symbols) -> Step:
         return _call(logspace.log_log1p, log(expr.args[0] - 1), value(expr))
     if isinstance(expr, sp.log):
         return _call(np.log if expr.args[0] in symbols else logspace.log_if_large, value(expr))
+    if isinstance(expr, sp.Max | sp.Min):
+        choose = np.argmax if isinstance(expr, sp.Max) else np.argmin
+        return _call(partial(logspace.log_extreme, choose), *map(log, expr.args))
     if isinstance(expr, sp.hyper):
         arguments = map(value, (*expr.ap, *expr.bq, expr.argument))
         return _call(partial(logspace.log_hypergeometric, len(expr.ap)), *arguments)

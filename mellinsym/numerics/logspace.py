@@ -51,6 +51,13 @@ def log_sum(*logs: Array) -> Array:
     return _unless(lost, np.add(largest, np.log(total), dtype=complex))
 
 
+def log_extreme(choose: Callable[..., NDArray[np.intp]], *logs: Array) -> Array:
+    """The logarithm of the real number that `choose`, as ``argmax``, picks."""
+    stack = np.array(np.broadcast_arrays(*logs))
+    ranks = np.sign(np.cos(stack.imag)) * np.exp(np.arcsinh(stack.real))  # in order, and in range
+    return np.take_along_axis(stack, choose(ranks, axis=0, keepdims=True), axis=0)[0]
+
+
 def principal(log: Array) -> Array:
     """The principal branch of a logarithm."""
     return log - 2j * np.pi * np.ceil(log.imag / (2 * np.pi) - 0.5 - 1e-15)

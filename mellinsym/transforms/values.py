@@ -1,5 +1,7 @@
 """Exact values of closed forms, and numerical tests of identities between them."""
 
+from contextlib import suppress
+
 import sympy as sp
 
 from mellinsym.abc import z
@@ -20,10 +22,11 @@ def value_at(expr: sp.Expr, point: sp.Expr, region: Region | None = None) -> sp.
     >>> value_at((4 ** (z - 1) - 1) / (z - 1), sp.S.One)
     2*log(2)
     """
-    value = elementary(expr.xreplace({z: point}))
-    if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo) and not _has_hidden_pole(value):
-        return value
-    if expr.has(SelfEvaluating):
+    with suppress(ValueError):  # as SymPy reports the pole of a G-function
+        value = elementary(expr.xreplace({z: point}))
+        if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo) and not _has_hidden_pole(value):
+            return value
+    if expr.has(SelfEvaluating, sp.meijerg):
         return None
     limit = attempt(_LIMIT_SECONDS, lambda: _limit(tidied(expr), point))
     if limit is None or limit.has(sp.Limit, sp.Subs, sp.Derivative, sp.nan, sp.zoo, sp.oo):

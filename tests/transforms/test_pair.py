@@ -2,7 +2,7 @@ import mpmath
 import numpy as np
 import pytest
 import sympy as sp
-from scipy import special
+from scipy import integrate, special
 
 import mellinsym as ms
 from mellinsym.abc import x
@@ -80,3 +80,9 @@ def test_shapes_and_limits_of_a_call():
 def test_a_bessel_wave_narrows_the_strip_by_its_amplitude():
     """J₀(x)² is 1 at the origin and averages 1/(πx) far out."""
     assert absolute_strip((Piece(sp.besselj(0, x) ** 2 / (1 + x)),), Region()) == (0, 2)
+
+
+def test_a_value_where_the_poles_of_a_g_function_and_a_gamma_cancel():
+    pair = ms.mellin(sp.exp(-sp.sqrt(x)) * sp.sin(x) ** 2 / x**2)
+    mass = integrate.quad(lambda u: 2 * np.exp(-u) * np.sin(u**2) ** 2 / u**3, 0, 25, limit=500)[0]
+    assert float(pair.at(1)) == pytest.approx(mass, rel=1e-7)

@@ -74,7 +74,7 @@ def _sampled(chart: Chart, steepness: float, digits: int) -> _Sampled:
     stretches = zip(pairwise(ends), counts.clip(1, _MAX_PANELS).astype(int), strict=True)
     edges = np.unique(np.hstack([np.linspace(*pair, count + 1) for pair, count in stretches]))
     if digits > QUICK_DIGITS:
-        rule = ball_rule(digits)
+        rule = ball_rule(digits + 2)  # a wave leaves many panels, whose errors add up
         panels = refine(chart.integrands, edges, rule, _MAX_PANELS)
         return _Sampled(rule, panels, arb(1))
     rule = float_rule()._replace(tolerance=10.0**-digits)

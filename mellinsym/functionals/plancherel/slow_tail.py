@@ -19,7 +19,7 @@ from flint import arb, arb_mat
 from mellinsym.errors import AccuracyError
 from mellinsym.numerics import Array, as_ball, ball_rule, elementwise, refine
 
-Function = Callable[[Array], Array]
+Function = Callable[..., Array]
 Term = tuple[sp.Expr, int]
 """The p and n of t**-p·(log t)**n."""
 
@@ -90,19 +90,18 @@ def slow_tail(
     function: Function,
     start: arb,
     scale: float,
-    powers: set[sp.Expr],
+    terms: set[Term],
     frequencies: list[float],
     digits: int,
 ) -> arb:
     """∫ `function` from `start` to infinity.
 
-    Well beyond `scale`, the function is a sum of terms t**-(power + 2j), and of others that turn
-    at `frequencies`.
+    Well beyond `scale`, the function is a sum of `terms`, each also times 1/t², 1/t⁴, …, and of
+    others that turn at `frequencies`.
     """
-    families = len({power % 2 for power in powers})
+    families = len({(power % 2, logs) for power, logs in terms})
     windows = _MIN_WINDOWS + (1 + families) * digits // _DIGITS_PER_WINDOW
     working = digits + 2 + windows // 2  # extrapolation loses digits
-    series = {(power - 1 + 2 * j, 0) for power in powers for j in range(windows)}
     sharpness = math.sqrt(working * math.log(10))  # erfc of this is negligible
     narrow = max(_NARROWEST, scale, float(start) / 20)
     wide = max([narrow, *(sharpness / (math.pi * turn) for turn in frequencies)])
@@ -112,20 +111,20 @@ def slow_tail(
         # The aliasing test multiplies two windows, which widens the band by √2.
         step = 1 / (max(frequencies, default=0) + 1.42 * sharpness / (math.pi * narrow))
         shortest = 3 * (split.length + sharpness * wide) / _MAX_POINTS
-        step, terms = split.first_terms(step, shortest, tolerance * head)
+        step, values = split.first_terms(step, shortest, tolerance * head)
         margin = math.ceil(sharpness * wide / step)
         first = max(margin + math.ceil(split.length / step), math.ceil(1.5 * margin))
         window = _falling(np.arange(-margin, margin, dtype=object) * arb(step) / wide)
         while 2 * first + margin < _MAX_POINTS:
             centres = [first + j * (first // (windows - 1)) for j in range(windows)]
-            more = split.terms(step, len(terms), centres[-1] + margin - len(terms))
-            terms = np.append(terms, more)
+            more = split.terms(step, len(values), centres[-1] + margin - len(values))
+            values = np.append(values, more)
             sums = [
-                head + terms[: i - margin].sum() + terms[i - margin : i + margin] @ window
+                head + values[: i - margin].sum() + values[i - margin : i + margin] @ window
                 for i in centres
             ]
             positions = [start + i * arb(step) for i in centres]
-            value, error = _extrapolated(positions, sums, series)
+            value, error = _extrapolated(positions, sums, terms)
             if error < tolerance * value:
                 return value
             first = first * 3 // 2
@@ -135,10 +134,9 @@ def slow_tail(
 def steady_tail(function: Function, start: arb, terms: set[Term], digits: int) -> arb:
     """∫ `function` from `start` to infinity, if far out it does not turn.
 
-    There it is a sum of `terms`, each also times 1/t, 1/t², … So many powers and logarithms can
+    There it is a sum of `terms`, as for `slow_tail`. So many powers and logarithms can
     be told apart only over many octaves, which no trapezoid rule could cover.
     """
-    series = {(p - 1 + j, n) for p, logs in terms for j in range(digits) for n in range(logs + 1)}
     value = arb(0)
     with flint.ctx.workdps(digits + _STEADY_DIGITS):
         rule, positions, sums = ball_rule(digits + 2), [start], [arb(0)]
@@ -149,20 +147,21 @@ def steady_tail(function: Function, start: arb, terms: set[Term], digits: int) -
             if (count := len(sums) - _EARLY_OCTAVES - len(sums) // 8) > _MIN_WINDOWS:
                 # A power that the series lacks shows only in the change from octave to octave.
                 before = value
-                value, error = _extrapolated(positions[-count:], sums[-count:], series)
+                value, error = _extrapolated(positions[-count:], sums[-count:], terms)
                 if error + abs(value - before) < arb(10) ** -digits * value:
                     return value
     raise _not_converged()
 
 
-def _extrapolated(positions: list[arb], sums: list[arb], series: set[Term]) -> tuple[arb, arb]:
+def _extrapolated(positions: list[arb], sums: list[arb], terms: set[Term]) -> tuple[arb, arb]:
     """The limit of the sums, and how much it changes when the first is left out."""
-    terms = [(as_ball(power), logs) for power, logs in sorted(series)[: len(sums) - 1]]
+    series = sorted({(power - 1 + 2 * j, logs) for power, logs in terms for j in range(len(sums))})
+    used = [(as_ball(power), logs) for power, logs in series[: len(sums) - 1]]
     scaled = [(at / positions[0]).mid() for at in positions]
-    plain = sums[-1], abs(sums[-1] - sums[0]) / (scaled[-1] ** terms[0][0] - 1)
+    plain = sums[-1], abs(sums[-1] - sums[0]) / (scaled[-1] ** used[0][0] - 1)
     # The powers are nearly dependent over a short range, which costs digits.
     with suppress(ZeroDivisionError), flint.ctx.workprec(3 * flint.ctx.prec):
-        rows = [[1, *((-p * u).exp() * u**logs for p, logs in terms)] for u in map(arb.log, scaled)]
+        rows = [[1, *((-p * u).exp() * u**logs for p, logs in used)] for u in map(arb.log, scaled)]
         full, reduced = (
             arb_mat(left).solve(arb_mat(len(right), 1, right), algorithm="approx")[0, 0].mid()
             for left, right in ((rows, sums), ([row[:-1] for row in rows[1:]], sums[1:]))

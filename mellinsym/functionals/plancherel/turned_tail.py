@@ -14,7 +14,8 @@ import sympy as sp
 
 from mellinsym.abc import t, z
 from mellinsym.functionals.functional import Functional
-from mellinsym.functionals.plancherel.frequency import integrand_decay, weight_in_z
+from mellinsym.functionals.plancherel.frequency import weight_in_z
+from mellinsym.functionals.plancherel.spectrum import integrand_decay
 from mellinsym.numerics import (
     Array,
     Context,

@@ -28,7 +28,7 @@ Height = Callable[[Array], Array]
 
 FLOAT_DIGITS = 16
 _REACH = 1e5  # in w: a tail that is still there falls more slowly than x**-0.0004
-_KINK_GRID = 20_001
+_KINK_GRID, _KINK_CENTRE = 8001, 4  # points; and the |w| from which they thin out
 _LARGEST_LOG = 300
 _MAX_FLOAT_PANELS = 1000  # more means a pole or an endless wave
 _MAX_COMPONENTS = 24
@@ -79,6 +79,11 @@ class Chart:
         """A complex logarithm of f(x)·x**tilt·dx/dw."""
         logs = compile_log(self.integrand, w)(points)
         return logs + tilt * self.log_position(points) if tilt else logs
+
+    def kinks(self, lower: float, upper: float) -> Array:
+        """The w in a range at which there is a kink that could not be solved for."""
+        switches = (kink.xreplace({x: self.position}) for kink in self.piece.kinks)
+        return np.unique([at for switch in switches for at in _sign_changes(switch, lower, upper)])
 
     def positions(self, points: Array) -> Array:
         """x, at FLINT's precision."""
@@ -139,9 +144,8 @@ def survey(chart: Chart, tilt: float, digits: int) -> tuple[list[float], float]:
     for width, edge in sorted(edges):
         if lower < edge < upper and min(abs(edge - other) for other in kept) > width / 3:
             kept.append(edge)
-    for kink in chart.piece.kinks:
-        kept.extend(_sign_changes(kink.xreplace({x: chart.position}), lower, upper))
-    return np.unique(kept).tolist(), peak
+    # A kink between a panel's last node and its edge would go unnoticed, so kinks become edges.
+    return np.union1d(kept, chart.kinks(lower, upper)).tolist(), peak
 
 
 def _height(chart: Chart, tilt: float) -> Height:
@@ -195,8 +199,9 @@ def _around_summits(
 
 
 def _sign_changes(expr: sp.Expr, lower: float, upper: float) -> Array:
-    """A kink between a panel's last node and its edge would go unnoticed, so kinks become edges."""
-    grid = np.linspace(lower, upper, _KINK_GRID)
+    grid = _KINK_CENTRE * np.sinh(
+        np.linspace(*np.arcsinh(np.array([lower, upper]) / _KINK_CENTRE), _KINK_GRID)
+    )
 
     def values(points: Array) -> Array:
         logs = compile_log(expr, w)(points)  # held within float64, which keeps signs and zeros

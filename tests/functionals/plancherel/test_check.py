@@ -201,7 +201,7 @@ def test_a_spectral_weight_of_degree_four():
 
 def test_a_slow_tail_is_refused_when_it_decays_otherwise_than_announced():
     def tail(announced):
-        return slow_tail(lambda ts: ts**-1.5, arb(4), 1.0, {announced}, [], 8)
+        return slow_tail(lambda ts: ts**-1.5, arb(4), 1.0, {(announced, 0)}, [], 8)
 
     assert float(tail(sp.Rational(3, 2))) == pytest.approx(1, rel=1e-8)
     with pytest.raises(ms.AccuracyError, match="did not converge"):
@@ -283,4 +283,17 @@ def test_a_start_with_a_logarithm_and_several_powers_is_confirmed():
     with mpmath.workdps(35):
         expected = mpmath.quad(sp.lambdify(x, density**2, "mpmath"), [0, 1, 10, mpmath.inf])
         assert abs(check.frequency_side / expected - 1) < 1e-28
+    assert check.verdict == "confirmed"
+
+
+def test_a_kink_that_cannot_be_solved_for_is_confirmed():
+    def curves(at):
+        return (1 + at) ** -3, mpmath.exp(-at)
+
+    with mpmath.workdps(35):
+        ends = [0, mpmath.findroot(lambda at: mpmath.fsub(*curves(at)), 6), mpmath.inf]
+        mass, square = (mpmath.quad(lambda at, n=n: min(curves(at)) ** n, ends) for n in (1, 2))
+        density = sp.Min((1 + x) ** -3, sp.exp(-x)) / sp.Float(mass, 35)
+        check = ms.check_plancherel(density, ms.DensityNorm())
+        assert abs(check.frequency_side * mass**2 / square - 1) < 1e-28
     assert check.verdict == "confirmed"

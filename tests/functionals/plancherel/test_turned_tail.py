@@ -3,7 +3,7 @@ import pytest
 import sympy as sp
 
 import mellinsym as ms
-from mellinsym.functionals.plancherel.frequency import spectral_tail
+from mellinsym.functionals.plancherel.spectrum import spectral_tail
 from mellinsym.functionals.plancherel.turned_tail import turned_tail
 from mellinsym.numerics import working_precision
 
