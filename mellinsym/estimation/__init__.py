@@ -15,7 +15,8 @@ from mellinsym.estimation.path import estimate_path
 from mellinsym.estimation.quadratic.estimate import estimate
 from mellinsym.estimation.quadratic.result import Estimate
 from mellinsym.estimation.sample import Sample
-from mellinsym.estimation.testing.goodness_of_fit import GoodnessOfFit, goodness_of_fit
+from mellinsym.estimation.testing.goodness_of_fit import goodness_of_fit
+from mellinsym.estimation.testing.result import GoodnessOfFit
 from mellinsym.estimation.variance import Variance
 
 __all__ = [

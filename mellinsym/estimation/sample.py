@@ -9,6 +9,7 @@ from mellinsym.estimation.data.design import Design, checked_design
 from mellinsym.estimation.data.empirical import (
     MAX_OSCILLATIONS,
     EmpiricalTransform,
+    LogScale,
     check_oscillations,
     heaviest_of,
     log_offsets,
@@ -115,6 +116,15 @@ class Sample:
             return math.inf
         transform = self.transform(1.0, 0.0)
         return max(transform.total(2) ** 2 / transform.total(4) - 1, 1)
+
+    def log_scale(self, c: float) -> LogScale:
+        """Of log Y, with each observation weighted by Y^(c-1) as well."""
+        transform = self.transform(c, self.ready_cutoff if c == 1 and self._searching else 0.0)
+        terms = math.exp(transform.log_ratio) * transform.weights()
+        shares, offsets = np.append(terms, 1) / (1 + terms.sum()), np.append(transform.offsets, 0)
+        mean = float(shares @ offsets)
+        variance = max(float(shares @ (offsets - mean) ** 2), 0.0)
+        return LogScale(float(transform.origin) + mean, math.sqrt(variance))
 
     def compact(self) -> "Sample":
         """The same independent observations in little memory, and none of it the user's."""

@@ -27,6 +27,13 @@ _LOG_LARGEST = 700  # just below that of the largest float64
 _LEAST_APART = 1e-6  # of the sum over all pairs: the difference then keeps ten digits
 
 
+class LogScale(NamedTuple):
+    """The mean and standard deviation of a logarithm, to a few digits."""
+
+    location: float
+    spread: float
+
+
 class EmpiricalTransform(NamedTuple):
     """The terms Y_j^(c-1+2πit) of one sample, or of one sample in each row.
 

@@ -40,10 +40,7 @@ def bridged(kernel: Kernel, sample: Sample, top: float, *, wide: bool = False) -
     stretch = _WIDE if wide else 1.0
     if not len(_dips(kernel, top, stretch * _ROOM)):
         return kernel
-    transform = sample.transform(1.0, sample.ready_cutoff)
-    shares = transform.weights(0) / transform.n
-    first, second = (shares @ transform.offsets**power for power in (1, 2))
-    width = _WIDTH / (2 * math.pi * math.sqrt(second - first**2) * sample.size**0.125)
+    width = _WIDTH / (2 * math.pi * sample.log_scale(1.0).spread * sample.size**0.125)
     # A few widths serve all samples, which then share their quadrature.
     return _bridged(kernel, top, 2 ** (round(2 * math.log2(width)) / 2), stretch)
 

@@ -1,14 +1,16 @@
 """All that estimation knows of the error U, and how a known law provides it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import sympy as sp
 
 from mellinsym.errors import AssumptionError
+from mellinsym.estimation.data.empirical import LogScale
 from mellinsym.estimation.data.fourier import Complexes
 from mellinsym.estimation.data.influence import Influence, Part, Term, Units
 from mellinsym.estimation.data.observations import Floats
@@ -278,30 +280,24 @@ def has_moments(spectrum: ErrorSpectrum, *lines: Any) -> bool:
     return all(lower < c < upper for c in lines)
 
 
-def default_line(error: ErrorSpectrum, *others: ErrorSpectrum) -> sp.Expr:
-    """c = 1, unless the error's transform has zeros there and a line beside it has none.
+def default_line(*errors: ErrorSpectrum, others: Sequence[ErrorSpectrum] = ()) -> sp.Expr:
+    """c = 1, unless an error's transform has zeros there and a line beside it has none.
 
     On c = 1 every term Y^(c-1+2πit) has modulus one, so the variance is finite for every law.
-    Another line must keep it finite under the error and the `others`.
+    Another line must keep it finite under the errors and the `others`.
     """
     lines = [
         c
         for c in (sp.S.One, sp.Rational(3, 4), sp.Rational(5, 4))
-        if all(has_moments(law, c, 2 * c - 1) for law in (error, *others))
+        if all(has_moments(law, c, 2 * c - 1) for law in (*errors, *others))
     ]
     if not lines:
         raise AssumptionError(
-            f"The line c = 1 is not inside the strip of {' * '.join(map(repr, (*others, error)))}: "
+            f"The line c = 1 is not inside the strip of {' * '.join(map(repr, (*others, *errors)))}: "
             "its tails are heavier than any power. Choose the line yourself."
         )
-    return next((c for c in lines if not error.has_zeros(float(c))), lines[0])
-
-
-class LogScale(NamedTuple):
-    """The mean and standard deviation of log U, to a few digits."""
-
-    location: float
-    spread: float
+    clear = (c for c in lines if not any(error.has_zeros(float(c)) for error in errors))
+    return next(clear, lines[0])
 
 
 def log_scale(spectrum: ErrorSpectrum, c: float) -> LogScale:

@@ -158,9 +158,7 @@ class ErrorSample(EstimatedSpectrum):
         return mine.n == theirs.n and mine.extremes == theirs.extremes
 
     def _location(self, c: float) -> float:
-        transform = self._means.sample.transform(c, 0.0)
-        terms = math.exp(transform.log_ratio) * transform.weights()
-        return float(transform.origin + terms @ transform.offsets / (1 + terms.sum()))
+        return self._means.sample.log_scale(c).location
 
     def __repr__(self) -> str:
         return f"ErrorSample(n={self.n})"

@@ -1,0 +1,163 @@
+"""A test of whether two samples, each with its own error, come from one law of X."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mellinsym.estimation.checks.compatibility import require_compatible
+from mellinsym.estimation.checks.tails import tail_stretch
+from mellinsym.estimation.data.influence import Influence
+from mellinsym.estimation.data.observations import Floats
+from mellinsym.estimation.data.summary import SampleSummary
+from mellinsym.estimation.kernel.error_spectrum import default_line
+from mellinsym.estimation.kernel.estimated import ErrorSample
+from mellinsym.estimation.kernel.kernel import Kernel, kernel_for, require_finite_variance
+from mellinsym.estimation.kernel.quadrature import panels
+from mellinsym.estimation.kernel.replicates import Replicates
+from mellinsym.estimation.observed import Observed
+from mellinsym.estimation.testing.ladder import (
+    checked_replicates,
+    clear_of_rounding,
+    default_cutoffs,
+    given_cutoffs,
+)
+from mellinsym.estimation.testing.result import TwoSampleTest, ranked
+from mellinsym.estimation.testing.scores import HIGHEST, Bands, Scores, as_vector, components
+from mellinsym.functionals import DensityNorm, Functional
+from mellinsym.laws import Seed
+from mellinsym.numerics import progress
+
+Pair = tuple[Any, Any]
+
+
+@progress("testing two samples")
+def two_sample_test(
+    y1: ArrayLike | SampleSummary | Replicates,
+    y2: ArrayLike | SampleSummary | Replicates,
+    *,
+    errors: Pair | None = None,
+    weights: Pair | None = None,
+    groups: Pair | None = None,
+    functional: Functional | None = None,
+    cutoffs: ArrayLike | None = None,
+    replicates: int = 999,
+    rng: Seed = None,
+) -> TwoSampleTest:
+    """Test whether X has the same law in two independent samples of Y = X·U.
+
+    Each sample's spectrum is divided by its own error's, so the two errors may differ. The squared
+    distance between the two densities is estimated up to several cut-offs, and the statistic is
+    the largest estimate in its standard errors under the null. It is ranked among statistics in
+    which each independent unit's influence has a random sign, so the level is asymptotic.
+
+    Parameters
+    ----------
+    y1, y2 : array_like, SampleSummary or Replicates
+        The two samples.
+    errors : pair
+        The error of each, as for `estimate`; None for `Replicates`. Two error samples must be
+        independent of each other, or the very same.
+    weights, groups : pair, optional
+        Those of each sample, or None. No group reaches across the samples.
+    functional, cutoffs, replicates, rng
+        As for `goodness_of_fit`.
+
+    Returns
+    -------
+    TwoSampleTest
+        It unpacks as ``statistic, pvalue``.
+
+    Examples
+    --------
+    >>> import mellinsym as ms
+    >>> X, errors = ms.Gamma(4, 1), (ms.Uniform(0, 1), ms.LogNormal(0, 0.3))
+    >>> y1, y2 = (X * errors[0]).sample(500, rng=0), (X * errors[1]).sample(500, rng=1)
+    >>> ms.two_sample_test(y1, y2, errors=errors, rng=2).pvalue > 0.05
+    True
+    >>> ms.two_sample_test(y1, 1.3 * y2, errors=errors, rng=2).pvalue
+    0.001
+    """
+    given = (_pair(errors, "errors"), _pair(weights, "weights"), _pair(groups, "groups"))
+    sides = list(map(_side, ("y1", "y2"), (y1, y2), *given))
+    count, generator = checked_replicates(replicates), np.random.default_rng(rng)
+    if functional is None:
+        functional = DensityNorm(2 * default_line(*(side.spectrum for side in sides)) - 1)
+    kernels = [kernel_for(side.spectrum, functional) for side in sides]
+    samples = [side.sample for side in sides]
+    for sample, kernel in zip(samples, kernels, strict=True):
+        require_finite_variance(kernel)
+        require_compatible(sample, kernel)
+        tail_stretch(sample, kernel)
+    spread = math.hypot(*(sample.log_scale(kernels[0].c).spread for sample in samples)) / 2**0.5
+    sizes = [(kernel, sample.size) for sample, kernel in zip(samples, kernels, strict=True)]
+    ladder = default_cutoffs(spread, sizes, HIGHEST) if cutoffs is None else given_cutoffs(cutoffs)
+
+    difference, influence, scores, log_errors = _compared(sides, kernels, ladder, spread)
+    clear = ladder
+    for sample, kernel in zip(samples, kernels, strict=True):
+        clear = clear_of_rounding(
+            sample, kernel, clear, log_errors[np.isin(ladder, clear)], cutoffs is None
+        )
+    kept = np.isin(ladder, clear)
+    simulated = [scores(draws)[:, kept].max(axis=1) for draws in influence.draws(count, generator)]
+    return TwoSampleTest(
+        *ranked(clear, scores(difference)[kept], log_errors[kept], np.hstack(simulated)),
+        n=tuple(sample.n for sample in samples),
+        functional=functional,
+        assumption=max(side.spectrum.assumption for side in sides),
+        errors=tuple(kernel.error for kernel in kernels),
+    )
+
+
+def _compared(
+    sides: list[Observed], kernels: list[Kernel], ladder: tuple[float, ...], spread: float
+) -> tuple[Floats, Influence, Scores, Floats]:
+    """The difference of the two estimates of M_c f, its noise, and the scores with their units."""
+    c, top = kernels[0].c, ladder[-1]
+    for kernel in kernels:  # refuses a zero of the error's transform, or its noise
+        panels(kernel, np.array([top]))
+    bands = Bands.of(kernel_for(1, kernels[0].functional), ladder, spread)
+    transforms = [side.sample.transform(c, top) for side in sides]
+    logs = np.array(
+        [
+            t.log_heaviest - s.spectrum.log(c, bands.ts)
+            for t, s in zip(transforms, sides, strict=True)
+        ]
+    )
+    log_unit = logs.real.max()
+    factors = np.exp(logs - log_unit)
+    estimates = factors * [transform.at(bands.ts) for transform in transforms]
+    # Under the null both estimate one spectrum, which is best known from both together.
+    log_noise = 2 * logs.real + [[t.log_noise_floor - 2 * t.log_heaviest] for t in transforms]
+    shares = np.exp(-log_noise - np.logaddexp(*-log_noise))
+    pooled = (shares * estimates).sum(axis=0)
+
+    first, second = (side.spectrum for side in sides)
+    shared = first is second or (isinstance(first, ErrorSample) and first.is_same(second))
+    parts = []
+    for side, factor in zip(sides, factors, strict=True):
+        noise = side.noise(c, top)
+        noise = noise._replace(spectrum=None) if shared else noise  # then it cancels under the null
+        parts += noise.influence(
+            bands.ts, components(factor), pooled / factor, about_mean=False
+        ).parts
+    scores = Scores.of(bands, (influence := Influence(parts)).covariance())
+    log_errors = np.log(scores.errors) + bands.log_units + 2 * log_unit
+    return as_vector(estimates[0] - estimates[1]), influence, scores, log_errors
+
+
+def _pair(given: object, name: str) -> Pair:
+    if given is None:
+        return None, None
+    if not (isinstance(given, tuple | list) and len(given) == 2):
+        raise ValueError(f"{name} takes a pair, with one entry for each sample: {name}=(a, b).")
+    return given[0], given[1]
+
+
+def _side(name: str, y: object, error: object, weights: object, groups: object) -> Observed:
+    try:
+        return Observed.of(y, error, weights, groups)
+    except ValueError as refusal:
+        raise type(refusal)(f"For {name}: {refusal}") from None
