@@ -25,12 +25,14 @@ from .estimation import (
     Sample,
     SampleSummary,
     Selection,
+    TwoSampleTest,
     Variance,
     estimate,
     estimate_density,
     estimate_path,
     estimate_survival,
     goodness_of_fit,
+    two_sample_test,
 )
 from .functionals import (
     CdfNorm,
@@ -215,6 +217,7 @@ __all__ = [
     "TradeoffValues",
     "Trapezoidal",
     "Triangular",
+    "TwoSampleTest",
     "UndecidedError",
     "Uniform",
     "Variance",
@@ -236,4 +239,5 @@ __all__ = [
     "section5_models",
     "section5_study",
     "simulate",
+    "two_sample_test",
 ]

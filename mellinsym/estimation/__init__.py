@@ -16,7 +16,8 @@ from mellinsym.estimation.quadratic.estimate import estimate
 from mellinsym.estimation.quadratic.result import Estimate
 from mellinsym.estimation.sample import Sample
 from mellinsym.estimation.testing.goodness_of_fit import goodness_of_fit
-from mellinsym.estimation.testing.result import GoodnessOfFit
+from mellinsym.estimation.testing.result import GoodnessOfFit, TwoSampleTest
+from mellinsym.estimation.testing.two_sample import two_sample_test
 from mellinsym.estimation.variance import Variance
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "SampleSummary",
     "Selection",
     "SurvivalCurve",
+    "TwoSampleTest",
     "Variance",
     "estimate",
     "estimate_density",
@@ -42,5 +44,6 @@ __all__ = [
     "goodness_of_fit",
     "kernel_for",
     "require_finite_variance",
+    "two_sample_test",
     "whole_number",
 ]

@@ -1,7 +1,7 @@
 """The sample's power spectrum against its noise, and how far the signal in it reaches."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,12 +38,20 @@ class Extent(NamedTuple):
     limit: float
 
 
-def signal_to_noise(transform: EmpiricalTransform, step: float, count: int) -> Floats:
-    """The unbiased estimate of |M_c g|² over the noise floor, at step, 2·step, …, count·step."""
-    pair_sums = transform.independent_pairs(step, count + 1)[1:]
-    if transform.within is not None:  # like observations in a group raise the floor
-        pair_sums /= 1 + transform.noise(step, count + 1)[1][1:].clip(0)
-    return pair_sums * math.exp(transform.log_pair_unit - transform.log_noise_floor)
+def signal_to_noise(transform: EmpiricalTransform, step: float, count: int) -> tuple[Floats, Any]:
+    """The unbiased estimate of |M_c g|² over its noise floor at step, 2·step, …, count·step.
+
+    Also the logarithm of that floor, which like observations in a group raise at some frequencies.
+    """
+    pair_sums, log_floor = (
+        transform.independent_pairs(step, count + 1)[1:],
+        transform.log_noise_floor,
+    )
+    ratios = pair_sums * math.exp(transform.log_pair_unit - log_floor)
+    if transform.within is None:
+        return ratios, log_floor
+    raised = 1 + transform.noise(step, count + 1)[1][1:].clip(0)
+    return ratios / raised, log_floor + np.log(raised)
 
 
 def correlation_length(transform: EmpiricalTransform, step: float, count: int) -> float:
@@ -54,6 +62,22 @@ def correlation_length(transform: EmpiricalTransform, step: float, count: int) -
     """
     sums = 1 + np.exp(2 * transform.log_ratio) * transform.sums(step, count + 1, power=2)
     return float(2 * np.trapezoid(np.abs(sums / sums[0]) ** 2))
+
+
+class Spectrum(NamedTuple):
+    """What `signal_to_noise` and `correlation_length` give, on steps from `step` on."""
+
+    step: float
+    ratios: Floats
+    log_floors: Any
+    correlation: float
+
+    @classmethod
+    def of(cls, transform: EmpiricalTransform, step: float, count: int) -> "Spectrum":
+        """One far outlier is tempered: it would set the floor, though it all but cancels."""
+        tempered = transform.tempered()
+        ratios, log_floors = signal_to_noise(tempered, step, count)
+        return cls(step, ratios, log_floors, correlation_length(tempered, step, count))
 
 
 def find_extent(sample: Sample, c: float) -> Extent:
@@ -69,7 +93,7 @@ def find_extent(sample: Sample, c: float) -> Extent:
         # A summary refuses to go further. That is no loss if the spectrum has levelled off.
         if not sample.resolves(c, end) and _levelled_off(list(levels.values()), sample.size):
             break
-        ratios = signal_to_noise(sample.transform(c, end), end / _POINTS, _POINTS)
+        ratios = signal_to_noise(sample.transform(c, end), end / _POINTS, _POINTS)[0]
         levels[end] = float(ratios[_POINTS // 2 :].mean())
         if levels[end] < 1:
             return Extent(end, 0.0, min(limit, _onset_of_rounding(sample, c, _LOOK_AHEAD * end)))

@@ -163,7 +163,7 @@ def choose_cutoff(sample: Sample, kernel: Kernel) -> tuple[float, Kernel]:
     """
     extent = find_extent(sample, kernel.c)
     step = min(extent.cutoff, 4 * kernel.spectrum.trusted(kernel.c)) / _STEPS
-    ratios = signal_to_noise(sample.transform(kernel.c, extent.cutoff), step, _STEPS)
+    ratios = signal_to_noise(sample.transform(kernel.c, extent.cutoff), step, _STEPS)[0]
     ratios = (ratios - extent.plateau) / (1 + extent.plateau)
     half_the_peak = ratios[0] / 2  # even a handful of observations gives a curve
     count = _best_count(ratios - min(_PRICE, half_the_peak))

@@ -10,7 +10,7 @@ import numpy as np
 
 from mellinsym.estimation.data.observations import Floats
 
-# (1 + t²/(ν·width²))^-ν: ν = 1 is a density with a jump, 2 one with a kink, 100 a log-normal.
+# Of `log_bells`: ν = 1 is a density with a jump, 2 one with a kink, 100 a log-normal.
 _ORDERS = (0.5, 1.0, 2.0, 4.0, 100.0)
 _WIDTHS = 24  # each 17% wider than the last
 _LOG_FAINTEST = -100.0  # of the gain: beyond it no signal is left, and the weights would underflow
@@ -49,6 +49,12 @@ def smooth_fit(ratios: Floats, log_gain: Floats, decreasing: Floats, correlation
 @lru_cache(maxsize=1)
 def _bells(steps: int) -> Floats:
     """The square roots of the spectra, one a row, from two steps wide to wider than the range."""
-    scaled = np.arange(1, steps + 1) / np.geomspace(2, 1.25 * steps, _WIDTHS)[:, None]
-    bells = np.vstack([(1 + scaled**2 / order) ** (-order / 2) for order in _ORDERS])
-    return bells / bells[:, :1]
+    widths = np.geomspace(2, 1.25 * steps, _WIDTHS)
+    logs = log_bells(np.arange(1.0, steps + 1), np.array(_ORDERS), widths)
+    return np.exp((logs - logs[:, :1]) / 2)
+
+
+def log_bells(ts: Floats, orders: Floats, widths: Floats) -> Floats:
+    """log (1 + t²/(ν·width²))^-ν, with a row for each order ν and width."""
+    order = orders[:, None, None]
+    return (-order * np.log1p((ts / widths[:, None]) ** 2 / order)).reshape(-1, len(ts))

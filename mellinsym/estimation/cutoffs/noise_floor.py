@@ -11,11 +11,7 @@ from mellinsym.estimation.checks.rounding import refuse_rounding
 from mellinsym.estimation.cutoffs.fits import decreasing_fit, smooth_fit
 from mellinsym.estimation.cutoffs.rule import Selection
 from mellinsym.estimation.data.observations import Floats
-from mellinsym.estimation.extent import (
-    correlation_length,
-    find_extent,
-    signal_to_noise,
-)
+from mellinsym.estimation.extent import Spectrum, find_extent
 from mellinsym.estimation.kernel.bridges import bridged
 from mellinsym.estimation.kernel.kernel import Kernel, as_far_as_known
 from mellinsym.estimation.path import evaluate_path
@@ -124,22 +120,22 @@ def _search(sample: Sample, kernel: Kernel, top: float, plateau: float) -> tuple
     transform = sample.transform(kernel.c, top)
     path = evaluate_path(transform, kernel, cutoffs)
     variance = estimate_variance(transform, kernel, cutoffs, range(_STEPS))
-    # One far outlier would set the noise floor, though its terms all but cancel in the integral.
-    transform = transform.tempered()
+    spectrum = Spectrum.of(transform, step, _STEPS)
     # Heaped data count as a sample that is smaller by the factor 1 + plateau.
-    ratios = (signal_to_noise(transform, step, _STEPS) - plateau) / (1 + plateau)
+    ratios = (spectrum.ratios - plateau) / (1 + plateau)
     decreasing = decreasing_fit(ratios, log_gain)
-    smooth = smooth_fit(ratios, log_gain, decreasing, correlation_length(transform, step, _STEPS))
+    smooth = smooth_fit(ratios, log_gain, decreasing, spectrum.correlation)
     # Never drop a signal that is still half its peak, nor one of 2√n floors: that would cost a
     # bias of about twice the parametric standard error.
     ceiling = min(decreasing[0] / 2, 2 * math.sqrt(sample.size / (1 + plateau)))
     # What a signal as strong as the noise floor adds to the estimate in each step.
-    log_floors = np.log(2 * step) + log_kernel + transform.log_noise_floor
+    log_floors = np.log(2 * step) + log_kernel + spectrum.log_floors
     sunk = ~(smooth > _threshold(log_floors, path, variance)) & (decreasing <= ceiling)
     chosen = _best_stop(
         forced | sunk & ~barred, forced, log_floors, np.minimum(smooth, decreasing), variance
     )
-    return Selection(chosen, cutoffs, path, variance, kernel=kernel), bool(forced[chosen])
+    selection = Selection(chosen, cutoffs, path, variance, kernel=kernel, spectrum=spectrum)
+    return selection, bool(forced[chosen])
 
 
 @lru_cache(maxsize=128)

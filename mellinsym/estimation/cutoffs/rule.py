@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from mellinsym.estimation.data.empirical import EmpiricalTransform
 from mellinsym.estimation.data.observations import Floats
+from mellinsym.estimation.extent import Spectrum
 from mellinsym.estimation.kernel.kernel import Kernel
 from mellinsym.estimation.path import checked_cutoffs, checked_path
 from mellinsym.estimation.sample import Sample
@@ -30,6 +31,8 @@ class Selection(NamedTuple):
         The two terms of a criterion that the rule minimised.
     kernel : Kernel, optional
         The kernel of the path, if the rule changed the one that it was given.
+    spectrum : optional
+        The sample's spectrum against its noise, if the rule has computed that already.
     """
 
     chosen: int
@@ -39,6 +42,7 @@ class Selection(NamedTuple):
     contrast: Floats | None = None
     penalty: Floats | None = None
     kernel: Kernel | None = None
+    spectrum: Spectrum | None = None
 
     @classmethod
     def along(cls, sample: Sample, kernel: Kernel, cutoffs: ArrayLike) -> "Selection":

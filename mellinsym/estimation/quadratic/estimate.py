@@ -8,17 +8,21 @@ from mellinsym.estimation.checks.rounding import refuse_rounding, rounding_error
 from mellinsym.estimation.checks.tails import tail_stretch
 from mellinsym.estimation.cutoffs import CutoffRule, NoiseFloor
 from mellinsym.estimation.cutoffs.fixed import Fixed
+from mellinsym.estimation.data.empirical import MAX_OSCILLATIONS
 from mellinsym.estimation.data.observations import read_only
 from mellinsym.estimation.data.summary import SampleSummary
+from mellinsym.estimation.extent import Spectrum
 from mellinsym.estimation.kernel.kernel import kernel_for, require_finite_variance
 from mellinsym.estimation.kernel.replicates import Replicates
 from mellinsym.estimation.observed import Observed
 from mellinsym.estimation.path import require_representable, single_cutoff
 from mellinsym.estimation.quadratic.result import Estimate
 from mellinsym.estimation.quadratic.standard_error import log_standard_errors
+from mellinsym.estimation.sample import Sample
 from mellinsym.functionals import Functional
 
 _ROUNDING_SHARE = 0.2  # of the estimate: up to here the first-order bias keeps intervals honest
+_STEPS = 48  # of a spectrum that the rule has not computed
 
 
 def estimate(
@@ -107,7 +111,15 @@ def estimate(
         standard_errors=errors,
         contrast=selection.contrast,
         penalty=selection.penalty,
+        _spectrum=selection.spectrum or _spectrum(sample, kernel.c, selection.cutoffs[chosen]),
     )
+
+
+def _spectrum(sample: Sample, c: float, cutoff: float) -> Spectrum:
+    """Up to twice the `cutoff` if the sample serves that, for `Estimate.extrapolated_interval`."""
+    is_served = sample.resolves(c, 2 * cutoff) and 2 * cutoff * sample.span < MAX_OSCILLATIONS
+    top = (2 if is_served else 1) * float(cutoff)
+    return Spectrum.of(sample.transform(c, top), top / _STEPS, _STEPS)
 
 
 def _as_rule(cutoff: object) -> CutoffRule:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from mellinsym.display import Plottable, html_table
 from mellinsym.estimation.cutoffs import CutoffRule
 from mellinsym.estimation.data.observations import Floats
+from mellinsym.estimation.extent import Spectrum
 from mellinsym.estimation.kernel.error_spectrum import ErrorSpectrum
+from mellinsym.estimation.kernel.kernel import kernel_for
 from mellinsym.estimation.quadratic.bias import worst_bias
+from mellinsym.estimation.quadratic.tail import tail_quantile
 from mellinsym.estimation.reporting import about_error, critical_value, stated
 from mellinsym.functionals import Functional
 from mellinsym.laws import Distribution
@@ -15,6 +18,7 @@ from mellinsym.transforms import Smoothness
 
 # d(variance)/dθ_k over the degenerate error. Set by simulation, for coverage near the best cut-off.
 _VARIANCE_SLOPE = 0.6
+_TAIL_SHARE = 0.2  # of 1 - level; small, because jumps are the edge of the bells that are weighed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,6 +69,7 @@ class Estimate(Plottable):
     cutoffs: Floats
     path: Floats
     standard_errors: Floats
+    _spectrum: Spectrum
     contrast: Floats | None = None
     penalty: Floats | None = None
     rounding_error: float = 0.0
@@ -146,6 +151,38 @@ class Estimate(Plottable):
             return low, math.inf
         bias = worst_bias(self.functional, within, radius, self.cutoff)
         return low, self.truncated_interval(level)[1] + bias
+
+    def extrapolated_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """A two-sided interval for θ itself, under an assumption on what lies beyond the cut-off.
+
+        **It assumes that the density is nothing rougher than jumps, and hides nothing beyond the
+        cut-off**: no narrow spike, and no modes closer than the data resolve. For a derivative's
+        norm the jumps are that derivative's. The data cannot check this.
+
+        The upper end of `truncated_interval` gains a high quantile of θ - θ_k, among smooth
+        continuations of the sample's spectrum. The level rests on simulation.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level.
+
+        Returns
+        -------
+        low, high : float
+
+        Examples
+        --------
+        >>> import mellinsym as ms
+        >>> y = (ms.Beta(2, 1) * ms.Pareto(1, 1)).sample(5000, rng=1)  # its density has a jump
+        >>> result = ms.estimate(y, error=ms.Pareto(1, 1), functional=ms.DensityNorm(), cutoff=1)
+        >>> low, high = result.extrapolated_interval()
+        >>> result.truncated_interval()[1] < 4 / 3 < high < 2
+        True
+        """
+        low, high = self.truncated_interval(level)
+        kernel, chance = kernel_for(self.error, self.functional), _TAIL_SHARE * (1 - float(level))
+        return low, high + tail_quantile(self._spectrum, kernel, self.cutoff, 1 - chance)
 
     def __repr__(self) -> str:
         heavy = f", tail_stretch={self.tail_stretch:.3g}" if self.tail_stretch > 1 else ""

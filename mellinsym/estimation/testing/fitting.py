@@ -29,8 +29,9 @@ _DIFFERENCE = 1e-6  # in a coordinate, for derivatives
 _LONGEST_STEP = 2.0  # in a coordinate
 _FARTHEST = 25.0  # that a coordinate may move from where the logarithm's moments put it
 _MOST_STEPS = 60
-_SETTLED = 1e-6  # relative gain of a step; noise moves the criterion a million times as much
-_DEGENERATE = 1e-6  # singular value, relative: far above the error of the derivatives
+_SETTLED = 1e-4  # relative gain of a step, which then moves the fit by 1% of its noise
+_DEGENERATE = 1e-4  # singular value, relative: well above the error of the derivatives
+_QUICK = (sp.gamma, sp.exp, sp.log, sp.erf, sp.erfc)  # others take Arb, and 100 times as long
 _CURVED = 0.3  # radians for each standard deviation, at which log |M| shows the variance
 
 
@@ -52,6 +53,7 @@ class FreeNull:
                 f"{', '.join(map(str, self.symbols))}."
             )
         self._law, self._log = law, compile_log(pair.expr, z, *names)
+        self.is_quick = all(isinstance(f, _QUICK) for f in pair.expr.atoms(sp.Function) if f.has(z))
         self._allowed = compile_numpy(sp.And(*pair.conditions), tuple(names))
         self._strip = compile_numpy(sp.Tuple(pair.strip.lower, pair.strip.upper), tuple(names))
         signs = ({name > 0, name >= 0} & {sp.true, *pair.conditions} for name in names)
@@ -141,12 +143,21 @@ class Fit:
             raise AssumptionError("The null cannot be evaluated near these data. Check their unit.")
         return found[np.nanargmin(costs)]
 
-    def again(self, start: Floats, spectra: Complexes) -> Floats:
-        """The coordinates for each row of `spectra`, which were simulated at `start`."""
-        return self._search(np.tile(start, (len(spectra), 1)), spectra)[0]
+    def residuals(self, start: Floats, ts: Floats, spectra: Complexes) -> Floats:
+        """What a fit leaves of each row of `spectra`, which were simulated at `start`.
+
+        They are given at `ts`, which end in ours. Each fit is one Gauss–Newton step, as good to
+        first order, if the null's transform is slow to evaluate, or if `start` has run so far
+        towards a limit of the family that a parameter no longer matters.
+        """
+        expected, left = self.expected(ts), self.projection(start, ts)
+        if not self._null.is_quick or round(len(left) - left.trace()) < len(start):
+            return as_vector(spectra - expected(start[None])) @ left.T
+        found = self._search(np.tile(start, (len(spectra), 1)), spectra[:, -_NODES:])[0]
+        return as_vector(spectra - expected(found))
 
     def projection(self, coordinates: Floats, ts: Floats) -> Floats:
-        """The matrix that takes a small residual at `ts`, which end in ours, to what a fit leaves."""
+        """The matrix that does to a small residual at `ts` what a fit would."""
         spectra = self.expected(ts)
         slopes = _slopes(lambda rows: as_vector(spectra(rows)), coordinates[None])[0].T
         slopes /= np.linalg.norm(slopes, axis=0).clip(1e-300)

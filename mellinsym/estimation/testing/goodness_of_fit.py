@@ -198,11 +198,9 @@ def _by_influence(
         floor = math.exp(transform.log_noise_floor - 2 * noise.log_unit)
         batches = []
         for spectra, floors in null_spectra(null, kernel, sample.n, ts, noise.log_unit, count, rng):
-            fit, start = fitting
-            found = fit.expected(ts)(fit.again(start, spectra[:, -len(fit.ts) :]))
             # Like the data, each sample is measured from its own noise floor.
             excess = np.outer(floors - floor, bands.masses.sum(axis=1) / scores.errors)
-            batches.append(scores(as_vector(spectra - found)) - excess)
+            batches.append(scores(fitting[0].residuals(fitting[1], ts, spectra)) - excess)
     else:  # a small residual is fitted again by one projection
         residual = left @ residual
         batches = [scores(draws @ left.T) for draws in influence.draws(count, rng)]
