@@ -59,4 +59,6 @@ def tail_quantile(spectrum: Spectrum, kernel: Kernel, cutoff: float, probability
     with np.errstate(over="ignore"):
         integrands = np.exp(log_spectra(beyond) + kernel.functional.log_weight_squared(beyond))
         tails = 2 * np.trapezoid(integrands * beyond, np.log(beyond))
+    # The model's error need not average out, so the amplitude gains twice that.
+    tails *= (1 + 2 * _MODEL_ERROR) ** 2
     return float(np.quantile(tails, probability, weights=chances, method="inverted_cdf"))
