@@ -166,6 +166,8 @@ class BallFunction:
     def _operation(self, expr: sp.Expr) -> tuple[Callable[..., Ball], Sequence[sp.Expr]]:
         if expr.is_Rational:
             return lambda: acb(expr.p) / expr.q, ()
+        if expr.is_Float:
+            return lambda: acb(arb(expr)), ()
         if expr in _CONSTANTS:
             return lambda: acb(_CONSTANTS[expr]()), ()
         if expr.is_Pow and expr.exp.is_Integer:

@@ -5,6 +5,7 @@ out of it is an outcome of its own: it is recorded, for results to report and fo
 """
 
 import ctypes
+import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +21,8 @@ from mellinsym.numerics import progress
 
 Result = TypeVar("Result")
 
-_RETRY_SECONDS = 0.02  # between interruptions, since library code may swallow one
+_POLL_SECONDS = 0.02  # also between interruptions, since library code may swallow one
+_IDLE_POLLS = 5  # after which the watchdog's thread ends
 
 _records: ContextVar[tuple[list[str], ...]] = ContextVar("timeout_records", default=())
 
@@ -57,6 +59,40 @@ def _processor_clock() -> Callable[[], float]:
     return time.process_time
 
 
+class _Watchdog:
+    """One thread for all limits, since starting one costs as much as a short step."""
+
+    def __init__(self) -> None:
+        self.lock, self.awake = threading.Lock(), False
+        self.limits: dict[type[BaseException], tuple[int, Callable[[], float], float]] = {}
+
+    def add(self, expired: type[BaseException], seconds: float) -> None:
+        """Raise `expired` in this thread from `seconds` on, until it is taken out of `limits`."""
+        clock = _processor_clock()
+        with self.lock:
+            self.limits[expired] = threading.get_ident(), clock, clock() + seconds
+            if not self.awake:
+                threading.Thread(target=self._watch, daemon=True).start()
+                self.awake = True
+
+    def _watch(self) -> None:
+        interrupt, idle = ctypes.pythonapi.PyThreadState_SetAsyncExc, 0
+        while True:
+            time.sleep(_POLL_SECONDS)
+            with self.lock:
+                for expired, (thread, clock, end) in reversed(self.limits.copy().items()):
+                    if clock() > end:  # the outermost comes last, and so prevails
+                        interrupt(ctypes.c_ulong(thread), ctypes.py_object(expired))
+                if (idle := 0 if self.limits else idle + 1) > _IDLE_POLLS:
+                    self.awake = False
+                    return
+
+
+_watchdog = _Watchdog()
+if hasattr(os, "register_at_fork"):  # a child inherits the limits, but not the thread
+    os.register_at_fork(after_in_child=partial(_Watchdog.__init__, _watchdog))
+
+
 def attempt(seconds: float, function: Callable[[], Result], task: str = "SymPy") -> Result | None:
     """`function()`, or None if it takes more than `seconds`; `timeouts` then names the `task`.
 
@@ -67,32 +103,19 @@ def attempt(seconds: float, function: Callable[[], Result], task: str = "SymPy")
     class Expired(BaseException):
         """Not an Exception, which SymPy would catch; local, so that attempts can nest."""
 
-    caller = ctypes.c_ulong(threading.get_ident())
-    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    finished, firing = threading.Event(), threading.Lock()
-    running, clock = True, _processor_clock()
-    precisions, end = (mpmath.mp.prec, flint.ctx.prec), clock() + seconds
-
-    def watch() -> None:
-        left = seconds
-        while not finished.wait(max(left, _RETRY_SECONDS)):
-            with firing:
-                if running and (left := end - clock()) <= 0:
-                    interrupt(caller, ctypes.py_object(Expired))
-
+    precisions = mpmath.mp.prec, flint.ctx.prec
     with progress(task):
-        threading.Thread(target=watch, daemon=True).start()
         try:
             try:
+                _watchdog.add(Expired, seconds)
                 return function()
             finally:
-                running = False
-                with firing:  # a watchdog that saw `running` delivers before this is passed
+                _watchdog.limits.pop(Expired, None)
+                with _watchdog.lock:  # a watchdog that saw the limit delivers before this is passed
                     pass
         except Expired:
             mpmath.mp.prec, flint.ctx.prec = precisions  # the call had no chance to restore them
             report_timeouts([f"{task} ran out of its {seconds:g} s"])
             return None
         finally:
-            running = False
-            finished.set()
+            _watchdog.limits.pop(Expired, None)

@@ -1,3 +1,5 @@
+import multiprocessing
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -63,3 +65,14 @@ def test_an_object_that_keeps_a_time_out_reports_it_at_each_use():
         assert len(expired) == 1
     forget_timeouts(law)
     assert vars(law) == {}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_it_works_in_a_process_forked_while_the_watchdog_is_awake():
+    child = multiprocessing.get_context("fork").Process(target=attempt, args=(0.05, forever))
+    attempt(60, child.start)
+    child.join(30)
+    code = child.exitcode
+    child.kill()
+    assert code == 0

@@ -69,7 +69,7 @@ def nested_integral(pieces: Pieces, power: sp.Expr, tail: bool, region: Region, 
 
 def _sampled(chart: Chart, steepness: float, digits: int) -> _Sampled:
     """Panels across each of which x**steepness changes but moderately."""
-    ends, peak = survey(chart, 0.0, digits + 1)
+    ends, peak = survey(chart, 0.0, digits + 2)
     counts = np.ceil(steepness * np.diff(chart.log_position(np.array(ends))) / _MAX_LOG_GROWTH)
     stretches = zip(pairwise(ends), counts.clip(1, _MAX_PANELS).astype(int), strict=True)
     edges = np.unique(np.hstack([np.linspace(*pair, count + 1) for pair, count in stretches]))

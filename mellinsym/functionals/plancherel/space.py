@@ -4,7 +4,7 @@ Nothing here sees the density's transform. The rule table serves only as a table
 products such as f² that the frequency side never forms.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from mellinsym.symbolic import (
     Piece,
     Pieces,
     Region,
+    cached,
     cut_at_singularities,
     order_at_lower,
     order_at_upper,
@@ -39,7 +40,7 @@ def square_integral(pieces: Pieces, power: sp.Expr, region: Region, why: str) ->
         if _diverges_at(end, piece, power, region):
             fault = "is not integrable at " if end in (0, sp.oo) else "blows up at x = "
             return divergent(f"the integrand {fault}", end)
-    squares = tuple(piece._replace(expr=piece.expr**2 * x**power) for piece in pieces)
+    squares = _squared(pieces, power)
 
     def statement() -> list[Step]:
         return [Step(_written_out(squares), why)]
@@ -54,6 +55,10 @@ def square_integral(pieces: Pieces, power: sp.Expr, region: Region, why: str) ->
         return _by_table(squares, sp.S.One, region, record)
 
     return Side(solve, partial(integral, squares, region), statement=statement)
+
+
+def _squared(pieces: Pieces, power: sp.Expr) -> Pieces:
+    return tuple(piece._replace(expr=piece.expr**2 * x**power) for piece in pieces)
 
 
 def _by_pfaff(piece: Piece) -> Pieces:
@@ -111,11 +116,17 @@ def _by_table(pieces: Pieces, factor: sp.Expr, region: Region, record: Record) -
 def _diverges_at(end: sp.Expr, piece: Piece, power: sp.Expr, region: Region) -> bool:
     """Whether ∫ f² x**power dx is infinite at that end of the piece, throughout the region."""
     lower = end == piece.lower
-    order = (order_at_lower if lower else order_at_upper)(piece, region)
+    find = order_at_lower if lower else order_at_upper
+    order = find(piece, region) if parameters_of(piece) else _numeric_order(find, piece)
     if _square_converges(order, {0: power, sp.oo: -power - 2}.get(end, 0), region):
         return False
     assume_exact_order(piece.near_lower if lower else piece.near_upper, region)
     return True
+
+
+@cached
+def _numeric_order(find: Callable[[Piece, Region], LocalOrder], piece: Piece) -> LocalOrder:
+    return find(piece, Region())
 
 
 def _square_converges(order: LocalOrder, power: sp.Expr | int, region: Region) -> bool:
@@ -169,11 +180,10 @@ def cumulative_square_integral(
             return None
         inner = {(tile.lower, tile.upper): tile.expr * x ** (power + 1) for tile in tiles}
         products = tuple(p._replace(expr=p.expr * inner[p.lower, p.upper]) for p in pieces)
-        squares = [tile._replace(expr=tile.expr**2 * x**power) for tile in tiles]
         found = (Math(name, name), " from the density, by ", "; ".join(used))
         record.append(
             lambda: [
-                Step(_written_out(squares), found),
+                Step(_written_out(_squared(tiles, power)), found),
                 Step(factor * _written_out(products), by_parts),
             ]
         )

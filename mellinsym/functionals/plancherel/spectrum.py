@@ -165,7 +165,7 @@ def _power_law(
 
 def _unsolved_kinks(pieces: Pieces, c: sp.Expr, digits: int) -> dict[sp.Expr, sp.Expr]:
     """Kinks that only numbers locate, with the order 1; then also the ends, taken for jumps."""
-    orders = {}
+    orders: dict[sp.Expr, sp.Expr] = {}
     for chart in (Chart(piece) for piece in pieces if piece.kinks):
         edges = survey(chart, float(c) - 1, digits)[0]
         logs = chart.log_position(chart.kinks(edges[0], edges[-1]))

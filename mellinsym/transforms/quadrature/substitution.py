@@ -199,9 +199,8 @@ def _around_summits(
 
 
 def _sign_changes(expr: sp.Expr, lower: float, upper: float) -> Array:
-    grid = _KINK_CENTRE * np.sinh(
-        np.linspace(*np.arcsinh(np.array([lower, upper]) / _KINK_CENTRE), _KINK_GRID)
-    )
+    first, last = np.arcsinh(np.array([lower, upper]) / _KINK_CENTRE)
+    grid = _KINK_CENTRE * np.sinh(np.linspace(first, last, _KINK_GRID))
 
     def values(points: Array) -> Array:
         logs = compile_log(expr, w)(points)  # held within float64, which keeps signs and zeros
