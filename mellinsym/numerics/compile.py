@@ -237,9 +237,10 @@ def _value(expr: sp.Expr, symbols: Symbols) -> Step:
     return _call(np.exp, _log(expr, symbols))
 
 
-def _log(expr: sp.Expr, symbols: Symbols) -> Step:
+def _log(expr: sp.Expr, symbols: Symbols, cancellation: float = logspace.CANCELLATION) -> Step:
     """A logarithm of `expr`, as calls to the functions of `logspace`."""
-    value, log = partial(_value, symbols=symbols), partial(_log, symbols=symbols)
+    value = partial(_value, symbols=symbols)
+    log = partial(_log, symbols=symbols, cancellation=cancellation)
     if not expr.has(*symbols):
         return _constant(expr, log=True)
     if isinstance(expr, SelfEvaluating):
@@ -259,7 +260,7 @@ def _log(expr: sp.Expr, symbols: Symbols) -> Step:
     if expr.is_Add and (whole := complemented(expr)) != expr:
         return log(whole)
     if expr.is_Add:
-        return _call(logspace.log_sum, *map(log, expr.args))
+        return _call(partial(logspace.log_sum, cancellation=cancellation), *map(log, expr.args))
     if isinstance(expr, sp.log) and _is_one_plus(expr.args[0]):
         return _call(logspace.log_log1p, log(expr.args[0] - 1), value(expr))
     if isinstance(expr, sp.log):
@@ -278,11 +279,17 @@ def _log(expr: sp.Expr, symbols: Symbols) -> Step:
 
 
 @lru_cache(maxsize=512)
-def compile_log(expr: sp.Expr, symbol: sp.Symbol, *parameters: sp.Symbol) -> Compiled:
+def compile_log(
+    expr: sp.Expr,
+    symbol: sp.Symbol,
+    *parameters: sp.Symbol,
+    cancellation: float = logspace.CANCELLATION,
+) -> Compiled:
     """A logarithm of `expr`, on any branch, as a vectorised function of `symbol`.
 
     Values of any `parameters` follow the points, and are broadcast with them. With parameters,
-    the result is NaN where there is no value.
+    the result is NaN where there is no value. A sum may lose the factor `cancellation` before
+    ball arithmetic takes over.
 
     >>> from mellinsym.abc import z
     >>> float(compile_log(sp.gamma(z + 299) / sp.gamma(300), z)(2).real.round(9))  # log 300
@@ -292,7 +299,7 @@ def compile_log(expr: sp.Expr, symbol: sp.Symbol, *parameters: sp.Symbol) -> Com
            [0.693, 1.792]])
     """
     require_numbers(expr, besides=(symbols := (symbol, *parameters)))
-    fast, precise = _log(expr, symbols), partial(_precise_logs, expr, symbols)
+    fast, precise = _log(expr, symbols, cancellation), partial(_precise_logs, expr, symbols)
     slow = precise if symbol.is_real or parameters else partial(interpolated, precise)
 
     def log(*values: ArrayLike) -> NDArray[np.complex128]:

@@ -14,7 +14,7 @@ from mellinsym.numerics import error_function
 Array = NDArray[np.complex128]
 
 # Losing a factor of 1000 to cancellation leaves about 13 digits.
-_CANCELLATION = 1e3
+CANCELLATION = 1e3
 _EXPONENT_CANCELLATION = 1e5  # in an exponent, which leaves an absolute error of 1e-11
 _NEAR_POLE = 1e-6  # of gamma: closer, the rounding of the argument shows in the tenth digit
 _HANKEL_ARGUMENT = 1e8  # the next term of his expansion is then below the rounding of u
@@ -41,13 +41,13 @@ def scaled(exponent: Array, log: Array) -> Array:
     return _unless(abs(exponent) > _EXPONENT_CANCELLATION * np.maximum(1, abs(product)), product)
 
 
-def log_sum(*logs: Array) -> Array:
+def log_sum(*logs: Array, cancellation: float = CANCELLATION) -> Array:
     """log(Σ exp(logs))."""
     largest = reduce(np.maximum, (log.real for log in logs))
     total = reduce(
         np.add, (np.where(log.real == -np.inf, 0, np.exp(log - largest)) for log in logs)
     )
-    lost = (abs(total) * _CANCELLATION < 1) & (largest != -np.inf)
+    lost = (abs(total) * cancellation < 1) & (largest != -np.inf)
     return _unless(lost, np.add(largest, np.log(total), dtype=complex))
 
 
@@ -65,14 +65,14 @@ def principal(log: Array) -> Array:
 
 def log_if_large(values: Array) -> Array:
     """The logarithm of values that have only absolute accuracy, such as log u near u = 1."""
-    return _unless(abs(values) * _CANCELLATION < 1, np.log(values))
+    return _unless(abs(values) * CANCELLATION < 1, np.log(values))
 
 
 def log_log1p(log: Array, plain: Array) -> Array:
     """log(log(1 + u)), from log u and from log(1 + u) as computed without care for small u."""
     u = np.exp(log)
     series = log + np.log(1 - u * (1 / 2 - u * (1 / 3 - u * (1 / 4 - u / 5))))
-    return np.where(abs(u) < 2 / _CANCELLATION, series, log_if_large(plain))
+    return np.where(abs(u) < 2 / CANCELLATION, series, log_if_large(plain))
 
 
 def log_hypergeometric(count: int, *arguments: Array) -> Array:
@@ -97,7 +97,7 @@ def log_hypergeometric(count: int, *arguments: Array) -> Array:
         done = (abs(term) < _NEGLIGIBLE * size) & (abs(ratios[..., -1:]) < 1)
         for b in lower:  # the terms rise again where b + k passes 0
             done &= b.real + ks[-1] > 0
-    lost = hopeless | ~done | ~(size < _CANCELLATION * abs(total))
+    lost = hopeless | ~done | ~(size < CANCELLATION * abs(total))
     return _unless(lost, factor + np.log(total))[..., 0]
 
 
