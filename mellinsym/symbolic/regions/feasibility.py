@@ -13,10 +13,13 @@ from itertools import combinations_with_replacement, islice, pairwise, product
 from math import lcm, prod
 from typing import NamedTuple
 
+import flint
 import sympy as sp
 from mpmath.libmp import NoConvergence
 
+from mellinsym.abc import z
 from mellinsym.errors import AssumptionError
+from mellinsym.numerics import SelfEvaluating, compile_balls
 from mellinsym.symbolic.caching import cached
 from mellinsym.symbolic.exact_numbers import as_polynomial, in_primes, opened, sealed
 from mellinsym.symbolic.regions.inequalities import Inequality, Polyhedron, feasible
@@ -25,6 +28,8 @@ from mellinsym.symbolic.time_limit import attempt
 _GENERIC_DENOMINATOR = 10007  # a prime, so that generic values satisfy no simple equation
 _GENERIC_SHARE = sp.Rational(4729, _GENERIC_DENOMINATOR)  # near a half, for bisection
 _MAX_DIGITS = 1000  # of cancellation, before a number is suspected of being zero
+_SLOW_IN_MPMATH = (sp.besselk, sp.bessely, sp.expint)  # it takes limits at whole orders
+_BALL_BITS = 128
 _ENCLOSURE = sp.Rational(1, 10**30)  # the relative width of bounds on an irrational number
 _ZERO_PROOF_SECONDS = 0.5
 _SEARCH_SECONDS = 2.0  # towers of powers can take long to evaluate at far points
@@ -67,6 +72,11 @@ def number_sign(number: sp.Expr) -> int | None:
         return int(sp.sign(number))
     if number.has(sp.nan, sp.zoo):
         return None
+    if number.has(*_SLOW_IN_MPMATH) and number.is_number and not number.has(SelfEvaluating):
+        with flint.ctx.workprec(_BALL_BITS):
+            ball = compile_balls(number, z)(flint.acb(0))
+        if ball.imag.is_zero() and (sign := (ball.real > 0) - (ball.real < 0)):
+            return sign
     # evalf trusts a function's rounded argument, so only a value that repeats itself counts.
     for digits in (20, _MAX_DIGITS):
         try:
