@@ -118,7 +118,7 @@ def _mismatch(left: Piece, right: Piece, region: Region) -> LocalOrder:
         elif is_analytic(right.expr, point, region):
             found = leading(left._replace(expr=gap).near_upper, region)
         else:
-            found = leading(gap, region, partial(_unmatched, left.near_upper, right.near_lower))
+            found = Expander.deep_enough(region, partial(_unmatched, left, right))
         for power, coefficient in found.terms.items():
             if power.is_finite and not coefficient.has(L, Unsettled):
                 region.assume_nonzero(coefficient)
@@ -143,9 +143,9 @@ def is_analytic(expr: sp.Expr, point: sp.Expr, region: Region) -> bool:
     return True
 
 
-def _unmatched(before: sp.Expr, after: sp.Expr, expand: Expander) -> Expansion:
+def _unmatched(before: Piece, after: Piece, expand: Expander) -> Leading:
     """The terms of two sides, in the distance from their border, that share no Taylor series."""
-    left, right = (expand.algebraic(expand(side)) for side in (before, after))
+    left, right = (expand.algebraic(expand(side)) for side in (before.near_upper, after.near_lower))
     terms = {}
     for power in left.terms.keys() | right.terms.keys():
         a, b = (side.terms.get(power, sp.S.Zero) for side in (left, right))
@@ -155,7 +155,7 @@ def _unmatched(before: sp.Expr, after: sp.Expr, expand: Expander) -> Expansion:
             terms[power] = sp.sqrt(a**2 + b**2)
         else:  # zero only where the power is whole and the two sides continue each other
             terms[power] = abs(a * sp.sin(sp.pi * power)) + abs(b - a * sp.cos(sp.pi * power))
-    return Expansion(terms, expand.region.least([left.rest, right.rest]))
+    return expand.leading(Expansion(terms, expand.region.least([left.rest, right.rest])))
 
 
 def _order(expr: sp.Expr, region: Region) -> LocalOrder:

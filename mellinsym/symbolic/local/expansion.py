@@ -4,8 +4,9 @@ A coefficient may depend on L = -log x. Its own size follows by expanding it aga
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import sympy as sp
 from sympy import Expr, S, oo
@@ -16,10 +17,12 @@ from mellinsym.symbolic.local.special import EVERYWHERE, NEAR, Remainder, far_fo
 from mellinsym.symbolic.regions.feasibility import is_identically_zero, number_sign
 from mellinsym.symbolic.regions.parameters import Region
 
+Result = TypeVar("Result")
+
 L = sp.Dummy("L", positive=True)
 
 _DEPTHS = (1, 2, 4, 8, 14)  # Taylor terms, until the leading ones no longer cancel
-_SUSPICIOUS_DEPTH = 4  # what cancels this far may well be zero
+_SUSPICIOUS_DEPTH = 8  # what needs this many may well be zero
 _MAX_TERMS = 200
 _MAX_COMPARISONS = 400  # of symbolic powers: a millisecond each, and far more with a Min
 _INDEFINITE = (sp.nan, sp.zoo, oo, -oo, sp.Derivative, sp.Subs, sp.AccumBounds)
@@ -55,22 +58,19 @@ class Leading(NamedTuple):
     power: Expr
 
 
-def leading(
-    expr: Expr, region: Region, expand: Callable[["Expander"], Expansion] | None = None
-) -> Leading:
-    """The leading terms of `expr`, or of what `expand` builds from it.
+def leading(expr: Expr, region: Region) -> Leading:
+    """The leading terms of `expr`.
 
     >>> leading(sp.exp(-x) - 1 + sp.sin(x), Region())
     Leading(terms={2: 1/2}, power=2)
     """
-    for depth in _DEPTHS:
-        expander = Expander(region, depth)
-        try:
-            return expander.leading(expand(expander) if expand else expander(expr))
-        except _TooShort:
-            if depth == _SUSPICIOUS_DEPTH and not expand and is_identically_zero(expr):
-                return Leading({}, oo)
-    raise Unexpandable
+
+    def read(expand: Expander) -> Leading:
+        if expand.depth == _SUSPICIOUS_DEPTH and is_identically_zero(expr):
+            return Leading({}, oo)
+        return expand.leading(expand(expr))
+
+    return Expander.deep_enough(region, read)
 
 
 def sign_near_zero(expr: Expr, region: Region) -> int:
@@ -119,6 +119,14 @@ class Expander:
         self.phases: list[Expr] = []  # of the waves met so far
         self._unsettled: dict[Expr, Expr] = {}
         self._comparisons = 0
+
+    @classmethod
+    def deep_enough(cls, region: Region, read: Callable[["Expander"], Result]) -> Result:
+        """What `read` gives with the first expander whose terms do not all cancel."""
+        for depth in _DEPTHS:
+            with suppress(_TooShort):
+                return read(cls(region, depth))
+        raise Unexpandable
 
     def __call__(self, expr: Expr) -> Expansion:
         if not expr.has(x):

@@ -12,11 +12,9 @@ from mellinsym.symbolic import (
     Expansion,
     L,
     Leading,
-    Region,
     Unexpandable,
     Unsettled,
     in_logarithm,
-    leading,
     raised,
 )
 from mellinsym.transforms.line.decay.branches import Branch, Unknown, may_be_complex
@@ -67,28 +65,22 @@ class _ComplexExpander(Expander):
 
 def local_terms(build: Callable[[Expander], Expansion], on: Branch) -> list[Local]:
     """The terms of the expansion that `build` makes, other than those that others exceed."""
-    series = Expansion({})
 
-    def powers(given: Expander) -> Expansion:
-        """Only which powers occur, for `leading` to ask for more terms until some are sure."""
-        nonlocal series
-        series = build(expand := _ComplexExpander(given.region, given.depth))
-        present = (power for power, value in series.terms.items() if not expand.vanishes(value))
-        return Expansion(dict.fromkeys(present, sp.S.One), series.rest)
+    def read(expand: Expander) -> tuple[Leading, sp.Expr]:
+        terms, rest, growth = build(expand)
+        return expand.leading(Expansion(terms, rest)), growth
 
-    def found(region: Region) -> Leading:
-        try:
-            return leading(x, region, powers)
-        except Unexpandable:
-            raise NoExpansion from None
-
-    terms, lowest = [], on.follow(found).terms
-    for power, value in (term for term in series.terms.items() if term[0] in lowest):
+    try:
+        lowest, growth = on.follow(lambda region: _ComplexExpander.deep_enough(region, read))
+    except Unexpandable:
+        raise NoExpansion from None
+    terms = []
+    for power, value in lowest.terms.items():
         plain = not value.has(L)
         coefficient, logs = (value, sp.S.Zero) if plain else local(in_logarithm(value), on)[:2]
         if not coefficient.has(Unsettled) and coefficient.free_symbols:
             on.is_zero(coefficient)  # where it is, the derivation starts again
-        terms.append(Local(coefficient, power, -logs, series.growth))
+        terms.append(Local(coefficient, power, -logs, growth))
     return terms
 
 
