@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import Any
 
 import sympy as sp
-from mpmath.libmp import NoConvergence
+from mpmath import mp
 from sympy.logic.boolalg import Boolean
 
 from mellinsym.abc import t, x
@@ -352,7 +352,7 @@ class _Builder:
     def _apply(self, node: ast.expr, function: Callable[..., Any], /, *args: Any, **kw: Any) -> Any:
         try:
             return _checked(function(*args, **kw))
-        except (TypeError, ValueError, ArithmeticError, AttributeError, NoConvergence) as error:
+        except (TypeError, ValueError, ArithmeticError, AttributeError, mp.NoConvergence) as error:
             cause = str(error).replace("<lambda>()", "it") or "the value cannot be computed"
             raise _Refusal(f"in {self._text(node)}, {cause}") from error
 

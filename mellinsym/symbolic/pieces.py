@@ -6,7 +6,6 @@ from math import prod
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy.core.relational import Relational
 
 from mellinsym.abc import x
 from mellinsym.symbolic.exact_numbers import as_polynomial
@@ -202,6 +201,6 @@ def factored(expr: sp.Expr) -> sp.Expr:
 
 def differences(switch: sp.Basic) -> list[sp.Expr]:
     """Functions whose signs decide the branch of a relation, Heaviside, sign, Min, Max or Abs."""
-    if isinstance(switch, Relational | sp.Min | sp.Max):
+    if isinstance(switch, sp.Rel | sp.Min | sp.Max):
         return [first - second for first, second in combinations(switch.args, 2)]
     return [switch.args[0]]

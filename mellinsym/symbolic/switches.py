@@ -6,7 +6,6 @@ from functools import partial, reduce
 from itertools import pairwise
 
 import sympy as sp
-from sympy.core.relational import Relational
 
 from mellinsym.abc import x
 from mellinsym.errors import AccuracyError
@@ -23,7 +22,7 @@ from mellinsym.symbolic.regions.feasibility import UndecidedError
 from mellinsym.symbolic.regions.parameters import Region
 from mellinsym.symbolic.signs import assume_nonnegative, roots_inside, sign_between_roots
 
-_SWITCHES = (Relational, sp.Heaviside, sp.sign, sp.Min, sp.Max, sp.Abs)
+_SWITCHES = (sp.Rel, sp.Heaviside, sp.sign, sp.Min, sp.Max, sp.Abs)
 _JUMPS = (sp.Piecewise, sp.Heaviside, sp.sign, sp.floor, sp.ceiling, sp.frac, sp.Mod)
 
 
@@ -38,7 +37,7 @@ def split(pieces: Iterable[Piece], region: Region) -> Pieces:
 
 def in_one_case(piece: Piece, region: Region) -> Piece:
     """The piece with its conditions on parameters alone decided, by assumption if need be."""
-    for node in sorted(piece.expr.atoms(Relational), key=sp.default_sort_key):
+    for node in sorted(piece.expr.atoms(sp.Rel), key=sp.default_sort_key):
         if node.has(x) or not piece.expr.has(node):
             continue
         if isinstance(node, sp.Eq | sp.Ne):
@@ -166,7 +165,7 @@ def _branch(switch: sp.Basic, between: Piece, region: Region) -> sp.Basic:
     if isinstance(switch, sp.Min | sp.Max):
         side = 1 if isinstance(switch, sp.Max) else -1
         return reduce(lambda a, b: a if sign(side * (a - b)) >= 0 else b, switch.args)
-    if isinstance(switch, Relational):
+    if isinstance(switch, sp.Rel):
         side = -1 if switch.rel_op[0] == "<" else 1  # where it is open, assume that it holds
         return switch.func(side * sign(side * (switch.lhs - switch.rhs)), 0)
     argument, *rest = switch.args

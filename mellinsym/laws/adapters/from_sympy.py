@@ -22,9 +22,9 @@ def from_sympy_stats(expr: sp.Expr) -> Distribution:
 
 
 def _law(expr: sp.Expr) -> AnyLaw:
-    from sympy.stats.rv import RandomSymbol, random_symbols
+    from sympy.stats import random_symbols
 
-    if isinstance(expr, RandomSymbol):
+    if random_symbols(expr) == [expr]:
         return _variable(expr)
     parts = [part for part in expr.args if random_symbols(part)]
     if sum(len(set(random_symbols(part))) for part in parts) > len(set(random_symbols(expr))):

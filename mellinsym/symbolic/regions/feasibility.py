@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import flint
 import sympy as sp
-from mpmath.libmp import NoConvergence
+from mpmath import mp
 
 from mellinsym.abc import z
 from mellinsym.errors import AssumptionError
@@ -81,7 +81,7 @@ def number_sign(number: sp.Expr) -> int | None:
     for digits in (20, _MAX_DIGITS):
         try:
             rough, fine = (number.evalf(d, maxn=2 * d) for d in (digits, 2 * digits))
-        except (ArithmeticError, ValueError, NoConvergence):  # a pole, or beyond mpmath
+        except (ArithmeticError, ValueError, mp.NoConvergence):  # a pole, or beyond mpmath
             return None
         if fine.is_Float and fine.is_comparable and fine and abs(rough / fine - 1) < 1e-10:
             return 1 if fine > 0 else -1

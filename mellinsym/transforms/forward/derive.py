@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from mellinsym import abc
 from mellinsym.abc import z
@@ -40,13 +41,7 @@ from mellinsym.transforms.strip import PLANE, Strip, absolute_strip
 from mellinsym.transforms.summands import tidied
 
 _MAX_REVISIONS = 2  # assumptions that are turned round before a function is refused
-_NOT_FUNCTIONS = (
-    sp.DiracDelta,
-    sp.core.function.AppliedUndef,
-    sp.Derivative,
-    sp.hankel1,
-    sp.hankel2,
-)
+_NOT_FUNCTIONS = (sp.DiracDelta, AppliedUndef, sp.Derivative, sp.hankel1, sp.hankel2)
 
 
 def in_x(function: Any, variable: sp.Symbol | None = None) -> sp.Expr:
