@@ -1,6 +1,7 @@
 """The derivatives of the zeta function, which SymPy can write down but not evaluate."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -51,5 +52,18 @@ def differentiated(expr: sp.Expr, order: tuple[sp.Symbol, int]) -> sp.Expr:
     }
     expr = expr.xreplace(names)
     for _ in range(order[1]):  # asked for several at once, SymPy also tries to simplify
-        expr = expr.diff(order[0])
+        expr = _derivative(expr, order[0])
     return expr.xreplace({new: old for old, new in names.items()})
+
+
+@lru_cache(maxsize=4096)
+def _derivative(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
+    """Repeated derivatives meet the same factors again and again, so each is remembered."""
+    if not (expr.is_Add or expr.is_Mul):
+        return expr.diff(symbol)
+    slopes = [_derivative(part, symbol) for part in expr.args]
+    if expr.is_Mul:
+        slopes = [
+            sp.Mul(*expr.args[:i], s, *expr.args[i + 1 :]) for i, s in enumerate(slopes) if s != 0
+        ]
+    return sp.Add(*slopes)

@@ -1,18 +1,11 @@
 """A Mellin integral along a line, in float64."""
 
-from functools import lru_cache
-from itertools import pairwise
-from typing import Any
+from functools import lru_cache, partial
 
 import numpy as np
 
 from mellinsym.errors import AccuracyError
-from mellinsym.numerics import (
-    Array,
-    Panel,
-    float_rule,
-    panel,
-)
+from mellinsym.numerics import Array, Panel, float_rule, panel
 from mellinsym.symbolic import Pieces
 from mellinsym.transforms.quadrature.substitution import Chart, float_panels
 
@@ -26,27 +19,19 @@ def _frequency_bound(frequency: float) -> float:
     return float(2 ** np.ceil(np.log2(max(frequency, 1)))) if frequency else 0.0
 
 
-def subdivided(
-    chart: Chart, panels: list[Panel], frequency: float, radians: float, limit: int
-) -> list[tuple[Any, Any]]:
-    """Split the panels until x**(i·frequency) turns by at most `radians` in each."""
-    edges = np.array([float(part.lower) for part in panels] + [float(panels[-1].upper)])
+def _subdivided(chart: Chart, panels: list[Panel], frequency: float) -> Array:
+    """Edges, so close that x**(i·frequency) turns but moderately between two."""
+    edges = np.array([*(part.lower for part in panels), panels[-1].upper])
     # log x changes fastest at one end of a panel or in its middle, and never faster than w.
     probes = np.linspace(edges[:-1], edges[1:], 9)
     turns = 8 * np.diff(chart.log_position(probes), axis=0).max(axis=0) * frequency
-    counts = np.ceil(turns / radians).clip(1)
-    if counts.sum() * len(panels[0].nodes) > limit:
+    counts = np.ceil(turns / _RADIANS).clip(1)
+    if counts.sum() * len(panels[0].nodes) > _MAX_NODES:
         raise AccuracyError(
             f"This transform has no closed form, and |Im z| near {frequency:g} is too large "
             "for quadrature. Stay closer to the real axis (use a smaller cut-off)."
         )
-    return [
-        interval
-        for part, count in zip(panels, counts.astype(int).tolist(), strict=True)
-        for interval in pairwise(
-            part.lower + (part.upper - part.lower) * step / count for step in range(count + 1)
-        )
-    ]
+    return np.interp(np.arange(counts.sum() + 1), np.append(0, counts.cumsum()), edges)
 
 
 @lru_cache(maxsize=64)
@@ -57,8 +42,8 @@ def _float_nodes(pieces: Pieces, line: float, frequency: float) -> tuple[Array, 
     peak = max(top for _, top in plans)
     positions, weights = [], []
     for chart, (panels, _) in zip(charts, plans, strict=True):
-        lower, upper = np.array(subdivided(chart, panels, frequency, _RADIANS, _MAX_NODES)).T
-        fine = panel(lambda ws, chart=chart: chart.log_integrand(ws, line - 1), lower, upper, rule)  # type: ignore[misc]
+        edges = _subdivided(chart, panels, frequency)
+        fine = panel(partial(chart.log_integrand, tilt=line - 1), edges[:-1], edges[1:], rule)
         positions.append(chart.log_position(fine.nodes).ravel())
         with np.errstate(under="ignore"):
             weights.append((fine.weights * np.exp(fine.values - peak).real).ravel())
