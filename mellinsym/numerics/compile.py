@@ -177,22 +177,23 @@ def precise_value(expr: sp.Expr, symbol: sp.Symbol, point: Any, mp: Context) -> 
     return precise_values(expr, symbol, [point], mp)[0]
 
 
-@exclusive
 def _precise_logs(
     expr: sp.Expr, symbols: Symbols, points: NDArray[np.complex128], *values: NDArray[Any]
 ) -> NDArray[np.complex128]:
-    with flint.ctx.workprec(_FLOAT_BITS):
-        if values:
-            balls = compile_balls(expr, *symbols).accurate(points, _FLOAT_BITS, *values)
-        else:
-            balls = accurate_balls(expr, symbols[0], points.tolist(), _FLOAT_BITS)
-        return np.array([np.nan if ball is None else _float_log(ball) for ball in balls], complex)
+    if values:
+        balls = compile_balls(expr, *symbols).accurate(points, _FLOAT_BITS, *values)
+    else:
+        balls = accurate_balls(expr, symbols[0], points.tolist(), _FLOAT_BITS)
+    return np.array([np.nan if ball is None else ball_log(ball) for ball in balls], complex)
 
 
-def _float_log(ball: Ball) -> complex:
+@exclusive
+def ball_log(ball: Ball) -> complex:
+    """The logarithm of a ball's centre, in float64."""
     if ball.is_zero() or not ball.is_finite():
         return -np.inf if ball.is_zero() else np.inf
-    log = complex(ball.mid().log())
+    with flint.ctx.workprec(_FLOAT_BITS):
+        log = complex(ball.mid().log())
     # The logarithm of exp(-exp(1000)) is itself beyond float64.
     return log if abs(log.real) < 1e300 else np.sign(log.real) * np.inf
 

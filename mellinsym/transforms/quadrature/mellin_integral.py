@@ -11,6 +11,8 @@ from mellinsym.errors import AccuracyError
 from mellinsym.numerics import (
     Array,
     SelfEvaluating,
+    as_mpmath,
+    ball_log,
     exclusive,
     from_mpmath,
     progress,
@@ -23,7 +25,8 @@ from mellinsym.transforms.quadrature.precise_sums import GUARD_DIGITS, precise_s
 
 # Float64 sums are good to 1e-15 of ∫|integrand|, so this much cancellation leaves ten digits.
 _SMALLEST_FLOAT_VALUE = 1e-5
-_RESCUE_DIGITS = 40  # for the points at which float64 cancels
+_RESCUED_DIGITS = 12  # at the points where float64 cancels
+_USUALLY_LOST, _MOST_LOST = 2, 28  # digits by which a value lies below ∫|integrand|
 _MAX_RESCUED_POINTS = 2000  # about a second's work
 
 
@@ -57,8 +60,10 @@ class MellinIntegral(SelfEvaluating):
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
         if self.free_symbols:
             return None
-        with working_precision(int(prec / 3.32) + 1 + GUARD_DIGITS) as mp:
-            return from_mpmath(self.precise(to_mpmath(self.args[1], mp), mp), mp.dps)
+        digits = int(prec / 3.32) + 1
+        with working_precision(digits + _MOST_LOST + GUARD_DIGITS) as mp:
+            value = self._resolved(to_mpmath(self.args[1], mp), digits, _USUALLY_LOST, _MOST_LOST)
+            return from_mpmath(as_mpmath(value, mp), digits)
 
     @progress("the transform by quadrature")
     def log_values(self, points: Array) -> Array:
@@ -71,19 +76,20 @@ class MellinIntegral(SelfEvaluating):
         lost = np.flatnonzero(np.isnan(logs))
         if lost.size > _MAX_RESCUED_POINTS:
             raise _too_small(points[lost[0]])
-        logs[lost] = self._rescued(points[lost]) if lost.size else []
+        for index in lost:
+            value = self._resolved(complex(points[index]), _RESCUED_DIGITS, _MOST_LOST)
+            logs[index] = ball_log(value)
         return logs
 
     @exclusive
-    def _rescued(self, points: Array) -> list[complex]:
-        logs = []
-        with flint.ctx.workdps(_RESCUE_DIGITS + GUARD_DIGITS):
-            for point in points.tolist():
+    def _resolved(self, point: Any, digits: int, *losses: int) -> flint.acb:
+        """The value to `digits` of its own, allowing in turn for `losses` by cancellation."""
+        for lost in losses:
+            with flint.ctx.workdps(digits + lost + GUARD_DIGITS):
                 value, size = precise_sum(self.pieces, flint.acb(point))
-                if abs(value) < size * 10.0 ** (12 - _RESCUE_DIGITS):
-                    raise _too_small(point)
-                logs.append(complex(value.log()))
-        return logs
+                if abs(value) * 10**lost > size:
+                    return value
+        raise _too_small(complex(point))
 
     def ball(self, point: flint.acb) -> flint.acb:
         """The value, to FLINT's precision less the guard digits, relative to ∫|integrand|."""

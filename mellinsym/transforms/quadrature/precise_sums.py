@@ -17,6 +17,7 @@ import sympy as sp
 from flint import acb, arb, arb_mat, arb_poly
 
 from mellinsym.abc import x
+from mellinsym.errors import AccuracyError
 from mellinsym.numerics import Array, GaussRule, Panel, ball_rule, real_balls, refine
 from mellinsym.symbolic import Pieces
 from mellinsym.transforms.quadrature.substitution import Chart, survey
@@ -24,6 +25,7 @@ from mellinsym.transforms.quadrature.substitution import Chart, survey
 GUARD_DIGITS = 5
 _MAX_PANELS = 400
 _HEIGHT_STEP = 1024  # the ends are laid out for heights up to a power of this
+_MAX_HEIGHT = 2.0**70  # higher up, an end would be shorter than the rounding of log x
 _END_RADIANS = 16  # that the wave may turn within an end
 _END_BITS = 40  # cover the cancellation of exp(16) in its series, and its length
 _SNAP = 0.5  # in w: an end may be this much longer or shorter, to spare a sliver of a panel
@@ -54,6 +56,8 @@ def _summed(series: list[_Series], y: arb, v: arb) -> acb:
 def precise_sum(pieces: Pieces, point: acb) -> tuple[acb, arb]:
     """M(point), and ∫|integrand|. The first has all but the guard digits of the second."""
     y, height = point.imag.mid(), _HEIGHT_STEP
+    if not abs(y) < _MAX_HEIGHT:
+        raise AccuracyError(f"Quadrature does not reach beyond |Im z| = {_MAX_HEIGHT:.0e}.")
     while abs(y) > height:
         height *= _HEIGHT_STEP
     line = _line(pieces, point.real.mid().man_exp(), height, flint.ctx.prec)

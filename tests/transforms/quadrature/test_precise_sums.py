@@ -3,6 +3,7 @@ import pytest
 import sympy as sp
 
 from mellinsym.abc import x, z
+from mellinsym.errors import AccuracyError
 from mellinsym.numerics import precise_value, working_precision
 from mellinsym.symbolic import Piece
 from mellinsym.transforms import MellinIntegral
@@ -43,3 +44,13 @@ def test_thirty_digits_at_any_height(name):
             found = mpmath.mpmathify(precise_value(integral, z, mp.mpc(0.75, height), mp))
             error = found - exact(mpmath.mpc(0.75, height))
             assert abs(error) < 1e-30 * exact(mpmath.mpf(0.75)), height
+
+
+def test_evalf_gives_only_true_digits():
+    def value(height):
+        return MellinIntegral.of((Piece(sp.exp(-x)),), 1 + sp.I * height).evalf(30)
+
+    assert abs(value(30) / sp.gamma(1 + 30 * sp.I).evalf(40) - 1) < 1e-29  # 19 digits cancel
+    for height, cause in ((100, "too small"), (10**400, "does not reach")):
+        with pytest.raises(AccuracyError, match=cause):
+            value(height)
