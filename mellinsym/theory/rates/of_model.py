@@ -14,7 +14,7 @@ from mellinsym.theory import formulas
 from mellinsym.theory.quantities.integrands import Setting
 from mellinsym.theory.rates.balanced import positive
 from mellinsym.theory.rates.engine.regimes import Solution
-from mellinsym.theory.rates.problems import Ingredients, for_class, for_signal
+from mellinsym.theory.rates.problems import Ingredients
 from mellinsym.theory.rates.result import Rate
 from mellinsym.theory.rates.values import RateValues, rounded
 from mellinsym.theory.risk.evaluation import evaluate
@@ -89,8 +89,8 @@ class ModelRate(Rate):
     def _ingredients(self) -> Ingredients:
         signal, noise = self._decays.get("signal"), self._decays["error"]
         if signal is None or noise is None:
-            return for_class(self._weight, self.signal.growth, noise or self.error.growth)
-        return for_signal(self._weight, 1 / signal, noise)
+            return Ingredients(self._weight, self.signal.growth, noise or self.error.growth)
+        return Ingredients(self._weight, signal, noise, of_one_signal=True)
 
     def _requirements(self) -> list[sp.Basic]:
         given = [*super()._requirements(), *self.setting.conditions]

@@ -1,5 +1,6 @@
 """The bounds of the four problems, as formulas in k and n for the engine."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -21,16 +22,13 @@ _max = partial(flat, sp.Max)
 
 
 class Ingredients(NamedTuple):
-    """What the bounds are made of, as functions of k."""
+    """w², the weight s of a class of signals, and 1/|M φ|, as functions of t."""
 
-    bias: sp.Expr
-    """Of the order of θ - θ_k."""
-    pointwise_bias: sp.Expr
-    lambda_: sp.Expr
-    kernel: sp.Expr
-    """The integral of w²/|M φ|² over [0, k]."""
-    delta: sp.Expr
-    delta_sup: sp.Expr
+    weight: sp.Expr
+    smoothness: sp.Expr
+    noise: sp.Expr
+    of_one_signal: bool = False
+    """Whether s is 1/|M f| itself. The worst case over a class then gives way to integrals."""
 
 
 @cache
@@ -44,41 +42,29 @@ def variance_formula(adaptive: bool) -> sp.Expr:
     return formulas.penalty(sp.S.Zero, sp.log(formulas.OMEGA)) / formulas.kappa
 
 
-def bounds(problem: str, adaptive: bool, parts: Ingredients) -> dict[str, sp.Expr]:
-    """The trade-off and, for the quadratic functional, the elbow."""
-    spread = {formulas.delta: parts.delta, formulas.delta_sup: parts.delta_sup}
-    if problem == "quadratic":
-        variance = substituted(variance_formula(adaptive), spread)
-        return {
-            "tradeoff": _max(parts.bias**2, variance),
-            # The elbow is a supremum of minima in (3.11), which is this infimum of maxima.
-            "elbow": _max(parts.bias**2, parts.lambda_ / n),
-        }
+def bounds(
+    problem: str, adaptive: bool, parts: Ingredients, suprema: Sequence[sp.Expr] = ()
+) -> dict[str, sp.Expr]:
+    """The trade-off and, for the quadratic functional, the elbow.
+
+    The bias over a class and Δ^∞ are written by their orders, unless `suprema` stand for them.
+    """
+    weight, smoothness, noise, own = parts
+    ratio, kernel, beyond = weight / smoothness**2, weight * noise**2, (t, k, sp.oo)
+    if problem == "pointwise":
+        tail = sp.Integral(sp.sqrt(weight) / smoothness if own else ratio, beyond)
+        return {"tradeoff": (tail**2 if own else tail) + sp.Integral(kernel, (t, 0, k)) / n}
+    bias = sp.Integral(ratio, beyond) if own else ratio.xreplace({t: k})
+    bias, peak = suprema or (bias, _max(1, kernel.xreplace({t: k}) ** 2))
+    if problem == "density":
+        return {"tradeoff": bias + sp.Integral(kernel, (t, 0, k)) / n}
+    spread = {formulas.delta: sp.Integral(kernel**2, (t, -k, k)), formulas.delta_sup: peak}
     if problem == "testing":
-        return {"tradeoff": parts.bias + sp.sqrt(_max(*spread.values())) / n}
+        return {"tradeoff": bias + sp.sqrt(_max(*spread.values())) / n}
+    gain = ratio * kernel
+    lambda_ = sp.Integral(gain, (t, -k, k)) if own else _max(1, gain.xreplace({t: k}))
     return {
-        "tradeoff": (parts.bias if problem == "density" else parts.pointwise_bias)
-        + parts.kernel / n
+        "tradeoff": _max(bias**2, substituted(variance_formula(adaptive), spread)),
+        # The elbow is a supremum of minima in (3.11), which is this infimum of maxima.
+        "elbow": _max(bias**2, lambda_ / n),
     }
-
-
-def for_class(weight: sp.Expr, smoothness: sp.Expr, noise: sp.Expr) -> Ingredients:
-    """The worst case over a class, given w², s and 1/|M φ| in t. Suprema have the right order."""
-    ratio, kernel = weight / smoothness**2, weight * noise**2
-    return Ingredients(
-        bias=ratio.xreplace({t: k}),
-        pointwise_bias=sp.Integral(ratio, (t, k, sp.oo)),
-        lambda_=_max(1, (ratio * kernel).xreplace({t: k})),
-        kernel=sp.Integral(kernel, (t, 0, k)),
-        delta=sp.Integral(kernel**2, (t, -k, k)),
-        delta_sup=_max(1, kernel.xreplace({t: k}) ** 2),
-    )
-
-
-def for_signal(weight: sp.Expr, modulus: sp.Expr, noise: sp.Expr) -> Ingredients:
-    """The same for one signal, given |M f| in place of s."""
-    return for_class(weight, 1 / modulus, noise)._replace(
-        bias=sp.Integral(weight * modulus**2, (t, k, sp.oo)),
-        pointwise_bias=sp.Integral(sp.sqrt(weight) * modulus, (t, k, sp.oo)) ** 2,
-        lambda_=sp.Integral((weight * modulus * noise) ** 2, (t, -k, k)),
-    )

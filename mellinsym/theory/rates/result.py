@@ -16,7 +16,7 @@ from mellinsym.theory.rates.engine.orders import Calculus
 from mellinsym.theory.rates.engine.regimes import Problem, Solution
 from mellinsym.theory.rates.numeric.classes import Classes, neighbouring_values, quadratic_values
 from mellinsym.theory.rates.printed import printed_orders, row_of
-from mellinsym.theory.rates.problems import PROBLEMS, Ingredients, bounds, for_class
+from mellinsym.theory.rates.problems import PROBLEMS, Ingredients, bounds
 from mellinsym.theory.rates.values import RateValues, wanted_digits
 from mellinsym.transforms import OrdinarySmooth, Smoothness, SuperSmooth
 
@@ -92,7 +92,7 @@ class Rate(Balanced):
                     "For laws, use Model(...).rate()."
                 )
 
-    @property
+    @derived_property
     def free_symbols(self) -> set[sp.Symbol]:
         """The symbols in the parameters."""
         return set().union(*(value.free_symbols for value in self._parameters))
@@ -180,7 +180,7 @@ class Rate(Balanced):
         return [*(given["exponent"] for given in classes), self.a, *others]
 
     def _ingredients(self) -> Ingredients:
-        return for_class((1 + t**2) ** self.a, self.signal.growth, self.error.growth)
+        return Ingredients((1 + t**2) ** self.a, self.signal.growth, self.error.growth)
 
     def _requirements(self) -> list[sp.Basic]:
         valid = (

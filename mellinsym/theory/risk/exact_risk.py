@@ -1,5 +1,7 @@
 """The exact risks and the bound along many cut-offs, as logarithms in float64."""
 
+from typing import Any
+
 import numpy as np
 import sympy as sp
 
@@ -44,8 +46,7 @@ def log_parts(setting: Setting, criterion: str, n: sp.Expr, cutoffs: Array) -> A
 
 
 def _log_variance(setting: Setting, criterion: str, n: sp.Expr, cutoffs: Array) -> Array:
-    formula, symbols = RISKS[criterion]
-    factors = np.array([[_log_size(setting, formula.diff(symbol), n)] for symbol in symbols])
+    symbols, factors = RISKS[criterion][1], _log_factors(setting, criterion, n)
     if criterion == "mse":
         return factors + log_forms(setting, cutoffs).components()
     running = running_integrals(setting, cutoffs, *(INTEGRANDS[symbol] for symbol in symbols))
@@ -57,9 +58,15 @@ def _log_variance(setting: Setting, criterion: str, n: sp.Expr, cutoffs: Array) 
 
 
 @cached
-def _log_size(setting: Setting, formula: sp.Expr, n: sp.Expr = sp.S.One) -> float:
+def _log_factors(setting: Setting, criterion: str, n: sp.Expr) -> Array:
+    """What multiplies each of the two quantities, as a column."""
+    formula, symbols = RISKS[criterion]
+    return np.array([[_log_size(evaluate(setting, formula.diff(s), n))] for s in symbols])
+
+
+def _log_size(value: Any) -> float:
     with working_precision(DIGITS) as mp:
-        return float(mp.log(abs(evaluate(setting, formula, n))))
+        return float(mp.log(abs(value)))
 
 
 def log_bias(setting: Setting, cutoffs: Array) -> Array:
@@ -67,7 +74,7 @@ def log_bias(setting: Setting, cutoffs: Array) -> Array:
     setting.pairs(THETA)
     if _falls_steadily(setting):  # this spares the derivation of θ
         return _log_tails(setting, cutoffs)
-    if (log_theta := _log_size(setting, formulas.theta)) == np.inf:
+    if (log_theta := _log_size(evaluate(setting, formulas.theta))) == np.inf:
         return np.full(cutoffs.size, np.inf)
     between = running_integrals(setting, cutoffs, THETA).between(THETA)
     share = -np.expm1(np.logaddexp.reduce(between) - log_theta)
@@ -78,8 +85,7 @@ def log_bias(setting: Setting, cutoffs: Array) -> Array:
     elif _is_steep(setting):
         last = _log_tails(setting, cutoffs[-1:])[0]
     else:
-        with working_precision(DIGITS) as mp:
-            last = float(mp.log(integrals.bias(setting, exact(cutoffs[-1]), RISK_DIGITS + 1)))
+        last = _log_size(integrals.bias(setting, exact(cutoffs[-1]), RISK_DIGITS + 1))
     return np.logaddexp.accumulate(np.append(last, between[:0:-1]))[::-1]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from mellinsym.abc import t, z
-from mellinsym.symbolic import Region, Unsolved
+from mellinsym.symbolic import Region, Unsolved, roots
 from mellinsym.transforms import Summand, terms_of
 
 
@@ -101,9 +101,9 @@ def _of_lines(term: Summand, c: sp.Expr) -> list[_Factor]:
         base, power = factor.as_base_exp()
         if not factor.has(z):
             continue
-        if power.has(z) or not base.is_polynomial(z) or sp.degree(base, z) > 2:
+        if power.has(z) or not base.is_polynomial(z):
             raise Unsolved
-        for root, repeats in sp.roots(base, z).items():
+        for root, repeats in roots(base, z).items():
             if not root.is_real:
                 raise Unsolved
             factors.append(_Factor((c - root) ** 2, -power * repeats))

@@ -175,9 +175,11 @@ def _fading(node: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:
             elif upper.has(k):
                 yield node, upper - lower
         return
+    if not node.has(k):
+        return
     for part in node.args:
         yield from _fading(part)
-    if node.has(k) and not node.has(n):
+    if not node.has(n):
         if isinstance(node, sp.log):
             yield node, node.args[0] - 1
         elif node.is_Add and difference(node)[1]:
@@ -187,11 +189,11 @@ def _fading(node: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:
 @lru_cache(maxsize=256)
 def domain(risk: sp.Expr) -> tuple[sp.Expr, tuple[sp.Expr, ...]]:
     """The k ≥ 1 from which no logarithm or integral is negative, and those that are 0 there."""
-    start, fading = sp.S.One, [pair for pair in _fading(risk) if not pair[0].is_Add]
-    for _, gap in fading:
+    start, fading = sp.S.One, list(_fading(risk))
+    for gap in (gap for node, gap in fading if not node.is_Add):
         if gap.subs(k, start).is_negative and gap.free_symbols == {k} and gap.count(k) == 1:
             start = max([start, *sp.solve(gap, k)])
-    return start, tuple(node for node, gap in _fading(risk) if gap.subs(k, start) == 0)
+    return start, tuple(node for node, gap in fading if gap.subs(k, start) == 0)
 
 
 def span(

@@ -11,7 +11,7 @@ from mellinsym.theory import formulas
 from mellinsym.theory.rates.numeric.curves import Curve, Curves, least
 from mellinsym.theory.rates.numeric.integrals import RunningIntegral
 from mellinsym.theory.rates.numeric.profiles import Profile, logarithm
-from mellinsym.theory.rates.problems import bounds, for_class, variance_formula
+from mellinsym.theory.rates.problems import Ingredients, bounds, variance_formula
 from mellinsym.theory.rates.values import RateValues, rounded
 from mellinsym.transforms import OrdinarySmooth, Smoothness
 
@@ -53,8 +53,8 @@ def neighbouring_values(classes: Classes, problem: str, size: sp.Expr, dps: int)
     """Minimise the bound of another problem, with its suprema as they are."""
     _decades(*classes)
     bias, peak = sp.symbols("bias peak", cls=sp.Dummy, positive=True)
-    parts = for_class((1 + t**2) ** classes.a, classes.signal.growth, classes.error.growth)
-    risk = bounds(problem, False, parts._replace(bias=bias, delta_sup=peak))["tradeoff"]
+    parts = Ingredients((1 + t**2) ** classes.a, classes.signal.growth, classes.error.growth)
+    risk = bounds(problem, False, parts, (bias, peak))["tradeoff"]
     weight, smoothness, noise = classes.logarithms()
 
     def build(curves: Curves) -> Curve:
