@@ -212,3 +212,8 @@ def test_a_formula_may_use_ones_own_k_and_n():
     assert model.evaluate(formula, n=4, k=3) == 8 * 3 / 4 + 3
     assert model.evaluate(formula).free_symbols == {ms.abc.k, ms.abc.n}
     assert model.evaluate(formula, own_n, own_k) == 8 * own_k / own_n + own_k
+
+
+def test_too_many_waves_are_refused_with_their_cause():
+    with pytest.raises(ms.AccuracyError, match="oscillate too often"):
+        ms.Model(ms.Uniform(1, 2), ms.Pareto(1, 1)).lambda_(10**13)

@@ -70,3 +70,12 @@ def test_the_estimator_sees_a_narrow_band():
     assert high == pytest.approx(4 / (1 + 1.1**2))
     with pytest.raises(ValueError, match="zero up to the cut-off"):
         ms.goodness_of_fit(y, null=narrow.signal, **target)
+
+
+def test_a_pole_of_the_weight_can_make_the_integrals_infinite():
+    def model(power):
+        return ms.Model(ms.Gamma(3, 1), ms.Beta(3, 1), ms.SpectralNorm(abs(t) ** power, c=1))
+
+    mild, severe = model(-0.5), model(-2)
+    assert mild.mse(500, 1) < mild.risk_bound(500, 1) == mild.delta(1) == np.inf
+    assert severe.truncated(1) == severe.risk(500, 1).linear == np.inf

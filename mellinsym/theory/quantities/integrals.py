@@ -80,6 +80,8 @@ def _closed_value(closed: sp.Expr, cutoff: sp.Expr, mp: Context) -> Any:
 def integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr, dps: int) -> Any:
     """The integral over [-cutoff, cutoff]; infinite if it passes a zero of M φ."""
     setting.pairs(integrand)
+    if setting.diverges_at_zero(integrand):
+        return exported(np.inf)
     with _precision(cutoff, dps) as mp:
         if cutoff > _FAR and not (closed := integral_to_end(setting, integrand)).has(sp.Integral):
             return _closed_value(closed, cutoff, mp)

@@ -170,6 +170,11 @@ class Setting:
             self.functional.log_weight_squared(frequencies).clip(_LOG_OF_ZERO) / 2,
         )
 
+    def diverges_at_zero(self, integrand: Integrand) -> bool:
+        """Whether a pole of the weight makes the integral infinite for every cut-off."""
+        order = self.functional.weight_poles.get(0, 0) * (integrand.weight // 2)
+        return bool(order < -1 or (order == -1 and not self.functional.weight_squared.has(sp.log)))
+
     def first_zero(self, up_to: float) -> float:
         """The first t ≤ up_to at which M φ vanishes, or inf."""
         self.pairs(KERNEL)

@@ -11,7 +11,14 @@ from mellinsym.numerics import Array, working_precision
 from mellinsym.symbolic import cached, exact
 from mellinsym.theory import formulas
 from mellinsym.theory.quantities import integrals
-from mellinsym.theory.quantities.integrands import INTEGRANDS, THETA, Setting, combined
+from mellinsym.theory.quantities.integrands import (
+    DELTA,
+    INTEGRANDS,
+    KERNEL,
+    THETA,
+    Setting,
+    combined,
+)
 from mellinsym.theory.quantities.running_integrals import running_integrals
 from mellinsym.theory.risk.evaluation import COMPONENTS, DIGITS, evaluate
 from mellinsym.theory.risk.variance import RISK_DIGITS, log_forms
@@ -38,7 +45,8 @@ def log_parts(setting: Setting, criterion: str, n: sp.Expr, cutoffs: Array) -> A
     is infinite beyond a zero of M φ.
     """
     parts = np.full((2 + (criterion == "mse"), cutoffs.size), np.inf)
-    limit = setting.first_zero(cutoffs[-1]) if setting.has_variance else 0
+    finite = not setting.diverges_at_zero(DELTA if criterion == "bound" else KERNEL)
+    limit = setting.first_zero(cutoffs[-1]) if setting.has_variance and finite else 0
     if (usable := cutoffs[cutoffs < limit]).size:
         parts[1:, : usable.size] = _log_variance(setting, criterion, n, usable)
     parts[0] = (1 if criterion == "mise" else 2) * log_bias(setting, cutoffs)
