@@ -19,6 +19,7 @@ from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.functionals import weight_in_z
 from mellinsym.numerics import (
     Array,
+    Compiled,
     SelfEvaluating,
     compile_log,
     float_rule,
@@ -28,7 +29,7 @@ from mellinsym.numerics import (
 from mellinsym.symbolic import attempt, cached, factored
 from mellinsym.theory.asymptotics.spectra import Spectra
 from mellinsym.theory.quantities.integrands import finest_scale, log_of
-from mellinsym.transforms import line_integral, modulus_squared
+from mellinsym.transforms import line_integral, modulus_squared, tolerant
 
 TOLERANCE = 1e-11
 _CLOSED_FORM_SECONDS = 1.0
@@ -39,6 +40,8 @@ _WORK_PER_POINT = {  # roughly, against a ratio of gamma functions
     (sp.hyper, sp.meijerg, sp.besselk, sp.besseli, SelfEvaluating): 2**8,
     (sp.uppergamma, sp.lowergamma, sp.expint, sp.zeta, sp.dirichlet_eta, sp.erf, sp.erfc): 2**4,
 }
+_FAR = 100  # beyond this Im z, a sum that cancels is a small tail
+_CANCELLATIONS = (1e8, 1e5)  # there and nearer: they leave 8 and 11 digits
 _RESOLUTION = 1e-8  # of a panel's interpolation; its integral then has about twice the digits
 _OCTAVES = 18  # of the widest window, over the scale on which the transforms change
 _WINDOWS = 2.0 ** (np.arange(-10, 1) / 2)  # their widths, as shares of the widest
@@ -77,7 +80,7 @@ def over_line(
 
 @cached
 def _numerically(transform: sp.Expr, line: float, factor: sp.Expr, squared: bool) -> sp.Expr:
-    log, weight = log_of(transform), _log_of_factor(factor)
+    log, weight = far_log(transform), _log_of_factor(factor)
 
     def logs(at: Array) -> Array:
         values = log(line + 2j * np.pi * at)
@@ -87,6 +90,14 @@ def _numerically(transform: sp.Expr, line: float, factor: sp.Expr, squared: bool
     top = logs(scale * np.geomspace(0.01, 4, 5)).real.max()
     estimates = _estimates(lambda at: 2 * np.exp(logs(at) - top).real, scale)
     return settled(estimates, transform, sp.exp(top))
+
+
+def far_log(transform: sp.Expr) -> Compiled:
+    """`log_of`, with fewer digits where hypergeometric terms cancel: Arb is very slow far out."""
+    if not transform.has(sp.hyper):
+        return log_of(transform)
+    far, near = (compile_log(tolerant(transform), z, cancellation=x) for x in _CANCELLATIONS)
+    return lambda at: np.piecewise(at, [abs(at.imag) > _FAR], [far, near])
 
 
 def _log_of_factor(factor: sp.Expr) -> Callable[[Array], Array]:

@@ -17,12 +17,13 @@ from mellinsym.symbolic import cached
 from mellinsym.theory.asymptotics.constants import (
     TOLERANCE,
     Approximation,
+    far_log,
     settled,
     window,
     without_window,
 )
 from mellinsym.theory.asymptotics.spectra import Spectra
-from mellinsym.theory.quantities.integrands import finest_scale, log_of, variance_integral
+from mellinsym.theory.quantities.integrands import finest_scale, variance_integral
 
 _FIRST_POINTS, _MAX_POINTS = 2**7, 2**18
 _STEPS_PER_SCALE = 4
@@ -78,7 +79,7 @@ def _value(order: int, signal: sp.Expr, error: sp.Expr, weight: sp.Expr, c: sp.E
 
 def _on_grids(transform: sp.Expr) -> OnGrid:
     """The transform's logarithm at line + 2πi·step·j for j < count. A longer grid reuses values."""
-    log = log_of(transform)
+    log = far_log(transform)
 
     @cache
     def on_grid(line: float, step: float, count: int) -> Array:
