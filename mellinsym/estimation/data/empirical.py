@@ -9,12 +9,9 @@ from numpy.typing import NDArray
 
 from mellinsym.errors import AccuracyError
 from mellinsym.estimation.data.fourier import (
-    TAPS,
     Complexes,
     SampledSums,
-    between,
     fourier_sums,
-    grid_step,
 )
 from mellinsym.estimation.data.groups import WithinGroups
 from mellinsym.estimation.data.influence import Units
@@ -226,8 +223,8 @@ class EmpiricalTransform(NamedTuple):
         """
         largest = float(np.abs(ts).max())
         check_oscillations(self.span, largest)
-        step = grid_step(padded_span(self.span, largest))
-        rest = between(self.sums(step, math.ceil(largest / step) + TAPS + 1), ts / step)
+        rest = SampledSums(self.sums, padded_span(self.span, largest), ahead=0)(np.abs(ts))
+        rest.imag *= np.sign(ts)
         phases = np.exp(2j * math.pi * np.multiply.outer(self.origin, ts))
         return phases * (1 + np.exp(self.log_ratio)[..., None] * rest) / self.n
 

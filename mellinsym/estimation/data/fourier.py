@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ TAPS = 30
 _TABLE = 1 << 17  # complex numbers in the tables of powers, so that they stay in the cache
 _NUFFT_POINT, _NUFFT_PLAN = 200, 1e6  # its costs, in terms of the matrix product
 _MOST_POWERS = 4096  # by repeated multiplication, each of which rounds
+_DEGREE = 16  # of the interpolation between two grid points: exact to rounding, and a power of two
 _AHEAD = 96  # grid points that serve most samples, so that the data are read once
 
 
@@ -91,49 +93,63 @@ def grid_step(span: float) -> float:
 
 
 def interpolation(positions: Floats) -> tuple[NDArray[np.intp], Floats]:
-    """Grid indices, some negative, and their coefficients for values at `positions`·step.
+    """Grid indices, some negative, and their coefficients for values at `positions`·step."""
+    nearest, powers = _split(positions)
+    return nearest[:, None] + np.arange(-TAPS, TAPS + 1), powers @ _kernel_polynomials()
+
+
+def _split(positions: Floats) -> tuple[NDArray[np.intp], Floats]:
+    """The nearest grid indices, and the powers of twice the distances from them."""
+    nearest, powers = np.rint(positions), np.empty((_DEGREE + 1, len(positions)))
+    powers[0], powers[1] = 1, 2 * (positions - nearest)
+    for known in 2 ** np.arange(_DEGREE.bit_length() - 1):
+        np.multiply(powers[1 : known + 1], powers[known], out=powers[known + 1 : 2 * known + 1])
+    return nearest.astype(np.intp), powers.T
+
+
+@lru_cache(maxsize=1)
+def _kernel_polynomials() -> Floats:
+    """For each tap, its coefficient as a polynomial in what `_split` gives.
 
     The sums are band-limited and the grid is half as fine again as Nyquist's, so a windowed sinc is
     exact to rounding. The window is the exponential of a semicircle.
     """
-    nearest = np.rint(positions)
-    shifts = np.arange(-TAPS, TAPS + 1)
-    fractions = (positions - nearest)[:, None]
-    fractions[fractions == 0] = 1e-30
-    distances = fractions - shifts
+    nodes = np.polynomial.chebyshev.chebpts2(_DEGREE + 1)
+    distances = nodes[:, None] / 2 - np.arange(-TAPS, TAPS + 1)
     window = np.exp(math.pi * (TAPS + 1) / 3 * (np.sqrt(1 - (distances / (TAPS + 1)) ** 2) - 1))
-    sines = np.sin(math.pi * fractions) / math.pi * (-1.0) ** shifts
-    return nearest.astype(np.intp)[:, None] + shifts, window * sines / distances
-
-
-def between(sums: Complexes, positions: Floats) -> Complexes:
-    """Sums of real weights at any `positions`·step, from their values on the grid."""
-    columns, coefficients = interpolation(positions)
-    nearby = np.take(sums, np.abs(columns), axis=-1)
-    # The sum at -t is the conjugate of that at t.
-    odd = np.einsum("...pt,pt->...p", nearby.imag, np.sign(columns) * coefficients)
-    return np.einsum("...pt,pt->...p", nearby.real, coefficients) + 1j * odd
+    return np.linalg.solve(np.vander(nodes, increasing=True), window * np.sinc(distances))
 
 
 class SampledSums:
-    """Sums whose offsets lie within ±`span`, computed on one grid as far as they are asked for."""
+    """Sums of real weights with offsets within ±`span`, at any frequency from zero up.
 
-    def __init__(self, compute: Callable[[float, int], Complexes], span: float) -> None:
-        self._compute, self.step = compute, grid_step(span)
-        self._known: Complexes = np.empty(0, dtype=np.complex128)
+    They are computed on one grid, by ``compute(step, count)``, as far as they are asked for and
+    at least to `ahead` points. Around each grid point they are then a polynomial.
+    """
+
+    def __init__(
+        self, compute: Callable[[float, int], Complexes], span: float, ahead: int = _AHEAD
+    ) -> None:
+        self._compute, self._ahead, self.step = compute, ahead, grid_step(span)
+        self._known = (np.empty(0, dtype=np.complex128),) * 2
 
     def __call__(self, ts: Floats) -> Complexes:
         """The sums at a vector of frequencies, along the last axis."""
-        positions = ts / self.step
-        return between(self._up_to(math.ceil(np.abs(positions).max()) + TAPS + 1), positions)
+        nearest, powers = _split(ts / self.step)
+        local = self._up_to(int(nearest.max()) + TAPS + 1)[1].take(nearest, axis=-2)
+        return np.einsum("...tp,tp->...t", local, powers)
 
     def on_grid(self, step: float, count: int) -> Complexes:
         """The sums at `count` multiples of `step`, from zero."""
         if step == self.step:
-            return self._up_to(count)[..., :count]
+            return self._up_to(count)[0][..., :count]
         return self(step * np.arange(count, dtype=np.float64))
 
-    def _up_to(self, count: int) -> Complexes:
-        if (known := self._known).shape[-1] < count:
-            known = self._known = self._compute(self.step, max(count, 2 * known.shape[-1], _AHEAD))
+    def _up_to(self, count: int) -> tuple[Complexes, ...]:
+        if (size := (known := self._known)[0].shape[-1]) < count:
+            sums = self._compute(self.step, max(count, 2 * size, self._ahead, TAPS + 1))
+            # The sum at -t is the conjugate of that at t.
+            both = np.concatenate([sums[..., TAPS:0:-1].conj(), sums], axis=-1)
+            around = np.lib.stride_tricks.sliding_window_view(both, 2 * TAPS + 1, axis=-1)
+            known = self._known = sums, np.ascontiguousarray(around) @ _kernel_polynomials().T
         return known

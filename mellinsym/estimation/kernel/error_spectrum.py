@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Protocol, runtime_checkable
+from functools import lru_cache
+from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 import sympy as sp
@@ -17,6 +18,8 @@ from mellinsym.estimation.data.observations import Floats
 from mellinsym.laws import Distribution, PointMass, as_distribution, as_error
 from mellinsym.numerics import require_numbers
 from mellinsym.theory import error_constant
+
+EVERY_LINE = (-sp.oo, sp.oo)
 
 _LARGEST_DENOMINATOR = 10**9  # of a rational line that is recovered from its float
 _CLEAR_DROP = 1e-3  # of log |M|²: small enough for a parabola, and far above rounding
@@ -263,21 +266,29 @@ class KnownLaw(ErrorSpectrum):
 
 def as_spectrum(error: object) -> ErrorSpectrum:
     """`error` itself if it is a spectrum, or else that of its law."""
-    if isinstance(error, Distribution) or not isinstance(error, ErrorSpectrum):
-        return known_law(as_error(error))
-    return error
+    if isinstance(error, Distribution):
+        return _of_law(error)
+    # Asking a protocol takes as long as a tenth of an estimate.
+    if ErrorSpectrum in type(error).__mro__ or isinstance(error, ErrorSpectrum):
+        return cast(ErrorSpectrum, error)
+    return _of_law(as_error(error))
 
 
 def known_law(given: object) -> KnownLaw:
     """The spectrum of a law that has no parameters left."""
-    require_numbers(law := as_distribution(given))
+    return _of_law(as_distribution(given))
+
+
+@lru_cache(maxsize=128)
+def _of_law(law: Distribution) -> KnownLaw:
+    require_numbers(law)
     return KnownLaw(law)
 
 
 def has_moments(spectrum: ErrorSpectrum, *lines: Any) -> bool:
     """Whether E U^(c-1) is finite for each c of `lines`."""
     lower, upper = spectrum.strip
-    return all(lower < c < upper for c in lines)
+    return (lower, upper) == EVERY_LINE or all(lower < c < upper for c in lines)
 
 
 def default_line(*errors: ErrorSpectrum, others: Sequence[ErrorSpectrum] = ()) -> sp.Expr:

@@ -13,7 +13,7 @@ from mellinsym.estimation.data.fourier import Complexes, SampledSums
 from mellinsym.estimation.data.influence import Influence, Knots, Part
 from mellinsym.estimation.data.observations import Floats, checked_observations
 from mellinsym.estimation.data.summary import SampleSummary
-from mellinsym.estimation.kernel.error_spectrum import ErrorSpectrum
+from mellinsym.estimation.kernel.error_spectrum import EVERY_LINE, ErrorSpectrum
 from mellinsym.estimation.sample import Sample
 
 _FLOORS = 4.0  # below so many noise floors, dividing by |M φ|² adds more error than it removes
@@ -27,16 +27,18 @@ class SampleMeans:
 
     def __init__(self, sample: Sample) -> None:
         self.sample, self.span = sample.compact(), padded_span(max(sample.span, _NARROWEST), 1e99)
-        self._lines: dict[float, SampledSums] = {}
+        self._lines: dict[float, tuple[SampledSums, float, float, float]] = {}
 
     def __call__(self, c: float, ts: Floats) -> tuple[Complexes, float, float]:
         """The means, and the mean of V^(2c-2), in units of the heaviest term; and its logarithm."""
         if c not in self._lines:
-            self._lines[c] = SampledSums(partial(self._means, c), self.span)
-        transform = self.sample.transform(c, 0.0)
-        means = self._lines[c](ts) * np.exp(2j * math.pi * transform.origin * ts)
-        unit = float(transform.log_heaviest)
-        return means, math.exp(transform.log_moment(2) - 2 * unit), unit
+            transform = self.sample.transform(c, self.sample.ready_cutoff)
+            unit = float(transform.log_heaviest)
+            square = math.exp(transform.log_moment(2) - 2 * unit)
+            sums = SampledSums(partial(self._means, c), self.span)
+            self._lines[c] = sums, float(transform.origin), square, unit
+        sums, origin, square, unit = self._lines[c]
+        return sums(ts) * np.exp(2j * math.pi * origin * ts), square, unit
 
     def _means(self, c: float, step: float, count: int) -> Complexes:
         return self.sample.transform(c, step * count).means(step, count)
@@ -50,7 +52,7 @@ class SampleMeans:
 class EstimatedSpectrum(ErrorSpectrum):
     """A spectrum with sampling noise, trusted until it first sinks to four noise floors."""
 
-    strip = (-math.inf, math.inf)
+    strip = EVERY_LINE
 
     def __init__(self, means: SampleMeans) -> None:
         self._means = means

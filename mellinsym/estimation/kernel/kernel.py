@@ -21,7 +21,6 @@ from mellinsym.estimation.kernel.error_spectrum import (
 )
 from mellinsym.estimation.kernel.estimated import EstimatedSpectrum
 from mellinsym.functionals import DensityNorm, Functional, SurvivalNorm, as_functional
-from mellinsym.laws import Distribution
 from mellinsym.numerics import require_numbers
 
 Result = TypeVar("Result")
@@ -177,17 +176,14 @@ class Kernel:
 
 def kernel_for(error: object, functional: Functional) -> Kernel:
     """The kernel of a model. Equal laws share one kernel, and so its cached quadrature."""
-    if not isinstance(error, Distribution):
-        spectrum = as_spectrum(error)
-        if not isinstance(spectrum, KnownLaw | EstimatedSpectrum):  # it may change
-            return _kernel.__wrapped__(spectrum, as_functional(functional))
-        error = spectrum.law if isinstance(spectrum, KnownLaw) else spectrum
-    return _kernel(error, as_functional(functional))
+    spectrum = as_spectrum(error)
+    # A user's own spectrum may change, and need not be hashable.
+    build = _kernel if isinstance(spectrum, KnownLaw | EstimatedSpectrum) else _kernel.__wrapped__
+    return build(spectrum, as_functional(functional))
 
 
 @lru_cache(maxsize=128)
-def _kernel(error: object, functional: Functional) -> Kernel:
-    spectrum = as_spectrum(error)
+def _kernel(spectrum: ErrorSpectrum, functional: Functional) -> Kernel:
     require_numbers(functional)
     if not has_moments(spectrum, functional.c):
         raise AssumptionError(

@@ -16,10 +16,13 @@ from mellinsym.numerics import float_rule, interval_totals, log_integrals, log_p
 
 _NODES = 32
 _PERIODS = 4  # of the fastest oscillation in a panel; with the kernel that fills degree 2·_NODES
+_FEWER_NODES = ((0.5, 12), (1, 16))  # for so many periods at most, if the panels are many
+_MANY = 16
 _TOLERANCE = 1e-11  # of the integral so far: a tenth of what the estimates promise
 _NEGLIGIBLE = 1e-22  # leaves room for a pair sum that is n times larger there than elsewhere
 _MAX_ADDED_PANELS = 4000  # by bisection; a kernel that needs more has a pole or is noise
 _NEAREST_TO_ZERO = 1e-150  # far below the smallest cut-off: only a pole draws the nodes there
+_NODES_AT_ONCE = 256  # their coefficients then stay in the cache
 _MAX_DENSE = 1 << 15  # entries in the weights of a rule
 
 
@@ -103,8 +106,10 @@ class GridRule(NamedTuple):
 def panels(kernel: Kernel, cutoffs: Floats, span: float = 0.0) -> Panels:
     """Panels up to increasing `cutoffs`, for a(t) times oscillations exp(2πitu), |u| ≤ `span`."""
     ends = np.concatenate([[0.0], cutoffs])
-    parts = np.maximum(np.ceil(np.diff(ends) * span / _PERIODS), 1).astype(np.intp)
-    return _panels(kernel, ends.tobytes(), parts.tobytes())
+    parts = np.maximum(np.ceil((widths := np.diff(ends)) * span / _PERIODS), 1).astype(np.intp)
+    periods = widths.max() * span if span and len(cutoffs) >= _MANY else math.inf
+    nodes = next((count for most, count in _FEWER_NODES if periods <= most), _NODES)
+    return _panels(kernel, ends.tobytes(), parts.tobytes(), nodes)
 
 
 def grid_rule(kernel: Kernel, cutoffs: Floats, span: float) -> GridRule:
@@ -129,12 +134,11 @@ def _grid_rule(kernel: Kernel, packed_cutoffs: bytes, span: float) -> GridRule:
     lengths = last - first + 1
     starts = np.cumsum(lengths) - lengths
     weights = np.zeros(lengths.sum())
-    for begin in range(0, len(scaled), 16):
-        part = slice(begin, begin + 16)
+    size = gauss.nodes.shape[1]
+    for begin in range(0, len(scaled), _NODES_AT_ONCE // size):
+        part = slice(begin, begin + _NODES_AT_ONCE // size)
         columns, coefficients = interpolation(gauss.nodes[part].ravel() / step)
-        places = (
-            np.abs(columns) + np.repeat((starts - first)[gauss.interval[part]], _NODES)[:, None]
-        )
+        places = np.abs(columns) + np.repeat((starts - first)[gauss.interval[part]], size)[:, None]
         np.add.at(weights, places.ravel(), (coefficients * scaled[part].reshape(-1, 1)).ravel())
     columns = np.arange(len(weights)) - np.repeat(starts - first, lengths)
     shape = int(last[-1]) + 1, len(cutoffs)
@@ -144,7 +148,7 @@ def _grid_rule(kernel: Kernel, packed_cutoffs: bytes, span: float) -> GridRule:
 
 
 @lru_cache(maxsize=32)
-def _panels(kernel: Kernel, packed_ends: bytes, packed_parts: bytes) -> Panels:
+def _panels(kernel: Kernel, packed_ends: bytes, packed_parts: bytes, size: int) -> Panels:
     """Bisect the panels until the kernel is resolved on each, or negligible there."""
     ends, parts = np.frombuffer(packed_ends), np.frombuffer(packed_parts, dtype=np.intp)
     if (zero := kernel.first_zero(float(ends[-1]))) < math.inf:
@@ -169,7 +173,7 @@ def _panels(kernel: Kernel, packed_ends: bytes, packed_parts: bytes) -> Panels:
 
     try:
         limit = len(edges) + _MAX_ADDED_PANELS
-        found = log_panels(log_kernel, edges, allowed, float_rule(_NODES), limit)
+        found = log_panels(log_kernel, edges, allowed, float_rule(size), limit)
     except AccuracyError as failure:
         raise AccuracyError(
             f"w²/|M φ|² cannot be integrated up to the cut-off {ends[-1]:g} for {kernel}: it has a "
