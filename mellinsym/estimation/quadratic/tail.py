@@ -17,9 +17,10 @@ from mellinsym.estimation.extent import Spectrum
 from mellinsym.estimation.kernel.kernel import Kernel, as_far_as_known
 
 _ORDERS = np.array([1, 1.25, 1.5, 2, 3, 5, 10, 100])
-_WIDTHS = np.geomspace(1 / 64, 4, 96)  # times the frequency at which the signal ends
-_FROM, _TO = 0.3, 2.0  # times that frequency, and times the cut-off: the range of the fit
-_MODEL_ERROR = 0.07  # in amplitude: no real spectrum is exactly a bell
+_WIDTHS = np.geomspace(1 / 64, 4, 80)  # times the frequency at which the signal ends
+_FROM = (0.0, 0.5)  # times that frequency: one fit follows the whole spectrum, and one its end
+_TO = 2.0  # times the cut-off
+_MODEL_ERROR = 0.06  # in amplitude: no real spectrum is exactly a bell
 _NOISE, _NOISE_HEIGHT = 0.5, 0.75  # an amplitude's variance, and its squared mean without signal
 _BEYOND = np.geomspace(1, 1e6, 121)  # times the cut-off: a jump's tail then lacks a millionth
 
@@ -46,14 +47,14 @@ def tail_quantile(spectrum: Spectrum, kernel: Kernel, cutoff: float, probability
         logs = log_bells(np.append(ts[0], at), orders, end * _WIDTHS)
         return log_peak + logs[:, 1:] - logs[:, :1]
 
-    inside = ts >= min(_FROM * end, ts[-1])
-    seen = ratios[inside].clip(-1)
-    signals = np.exp((log_spectra(ts) - log_floors)[:, inside].clip(max=200))
+    seen, signals = ratios.clip(-1), np.exp((log_spectra(ts) - log_floors).clip(max=200))
     squares = (np.sqrt(seen + 1) - np.sqrt(signals + _NOISE_HEIGHT)) ** 2
-    misfits = squares @ (1 / (_NOISE + _MODEL_ERROR**2 * seen.clip(0)))
+    inside = ts >= np.minimum(np.multiply(_FROM, end), ts[-1])[:, None]
+    misfits = inside / (_NOISE + _MODEL_ERROR**2 * seen.clip(0)) @ squares.T
     # Where no bell fits, as for a spectrum with lobes, the data choose less sharply among them.
-    scale = spectrum.correlation * max(misfits.min() / len(seen), 1)
-    chances = np.exp((misfits.min() - misfits) / (2 * scale))
+    least = misfits.min(axis=1, keepdims=True)
+    scales = spectrum.correlation * np.maximum(least / inside.sum(axis=1, keepdims=True), 1)
+    fits = np.exp((least - misfits) / (2 * scales))
 
     beyond = cutoff * _BEYOND
     with np.errstate(over="ignore"):
@@ -61,4 +62,5 @@ def tail_quantile(spectrum: Spectrum, kernel: Kernel, cutoff: float, probability
         tails = 2 * np.trapezoid(integrands * beyond, np.log(beyond))
     # The model's error need not average out, so the amplitude gains twice that.
     tails *= (1 + 2 * _MODEL_ERROR) ** 2
-    return float(np.quantile(tails, probability, weights=chances, method="inverted_cdf"))
+    quantiles = (np.quantile(tails, probability, weights=f, method="inverted_cdf") for f in fits)
+    return float(max(quantiles))
