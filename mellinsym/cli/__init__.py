@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
     arguments = parser().parse_args(argv)
     try:
-        return int(import_module(f"mellinsym.cli.{arguments.command}").run(arguments))
+        return int(import_module(f"mellinsym.cli.{arguments.module}").run(arguments))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

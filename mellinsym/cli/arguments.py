@@ -1,6 +1,7 @@
-"""The commands and their options. Each command runs from the module of its name."""
+"""The commands and their options. Each names the module that runs it."""
 
 import argparse
+from functools import partial
 from typing import Any, NoReturn
 
 from mellinsym import __version__
@@ -30,15 +31,18 @@ def parser() -> argparse.ArgumentParser:
     for name, summary, options in (
         ("reproduce", "check the paper, and write its tables and figures", _reproduce),
         ("estimate", "estimate a functional from a file of observations", _estimate),
+        ("density", "estimate the density of X, with a band", _curve),
+        ("survival", "estimate the survival function of X, with a band", _curve),
+        ("goodness-of-fit", "test whether X has a given law, or one of a family", _goodness_of_fit),
+        ("two-sample", "test whether X has the same law in two files", _two_sample),
         ("transform", "derive a Mellin transform and its strip", _transform),
         ("verify", "test a Plancherel identity", _verify),
         ("tables", "tabulate the rates of convergence", _tables),
     ):
-        options(
-            commands.add_parser(
-                name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
-            )
-        )
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=sentence)
+        command.set_defaults(module=name)
+        options(command)
     return top
 
 
@@ -59,26 +63,69 @@ def _output(command: argparse.ArgumentParser) -> None:
     output.add_argument("--latex", action="store_true", help="print LaTeX")
 
 
-def _estimate(command: argparse.ArgumentParser) -> None:
-    command.add_argument("file", help="CSV, TSV or .npy; - for standard input")
-    command.add_argument("--error", required=True, metavar="LAW", help=f"the law of U: {_LAW}")
-    _functional(command, "density")
+def _data(command: argparse.ArgumentParser, module: str, files: int = 1) -> None:
+    """The files and their error. With two files, an option serves both, or is given twice."""
+    command.set_defaults(module=module)
+    command.add_argument("files", nargs=files, metavar="FILE", help="CSV, TSV or .npy; - for stdin")
+    twice = "Give an option once for both files, or twice; the word none skips a file."
+    data = command.add_argument_group("the data and their error", twice if files > 1 else None)
+    add = partial(data.add_argument, action="append")
+    add("--error", metavar="LAW", help=f"the law of U: {_LAW}; or 1 for no noise")
+    add("--error-sample", metavar="FILE", help="draws of U, in place of its law")
+    add("--error-column", metavar="NAME", help="their column, if that file has several")
+    add("--replicates", nargs="+", metavar="NAME", help="columns of repeated measurements of X*U")
+    add("--column", metavar="NAME", help="needed if there are several columns")
+    add("--column-number", dest="column", type=int, metavar="N", help="its position, from 1")
+    add("--weights", metavar="NAME", help="a column of sampling weights")
+    add("--groups", metavar="NAME", help="a column of labels; a group's rows may be dependent")
+    reading = command.add_argument_group("reading the files")
+    reading.add_argument(
+        "--drop-invalid", action="store_true", help="leave out rows with zeros, blanks and text"
+    )
+    reading.add_argument("--delimiter", help="where the file leaves it open")
+    reading.add_argument("--decimal", help="the decimal mark, where the file leaves it open")
+    reading.add_argument("--encoding", default="utf-8", help="default: utf-8")
     command.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _estimate(command: argparse.ArgumentParser) -> None:
+    _data(command, "estimate")
+    _functional(command, "density")
     command.add_argument(
         "--cutoff",
         help="a number; gl for the Goldenshluger-Lepski rule; section5 for that rule as Section 5 "
         "runs it (default: this package's own rule)",
     )
-    reading = command.add_argument_group("reading the file")
-    column = reading.add_mutually_exclusive_group()
-    column.add_argument("--column", metavar="NAME", help="needed if there are several columns")
-    column.add_argument("--column-number", dest="column", type=int, metavar="N", help="from 1")
-    reading.add_argument(
-        "--drop-invalid", action="store_true", help="leave out zeros, blanks and text"
+
+
+def _curve(command: argparse.ArgumentParser) -> None:
+    _data(command, "curves")
+    command.add_argument("--cutoff", help="default: chosen from the data")
+    command.add_argument("--points", nargs="+", metavar="X", help="default: 400 across the law")
+    command.add_argument("--level", type=float, default=0.95, help="of the band (default: 0.95)")
+    command.add_argument(
+        "--simultaneous", action="store_true", help="a band for all points at once"
     )
-    reading.add_argument("--delimiter", help="where the file leaves it open")
-    reading.add_argument("--decimal", help="the decimal mark, where the file leaves it open")
-    reading.add_argument("--encoding", default="utf-8", help="default: utf-8")
+    command.add_argument("--out", metavar="FILE", help="for the CSV or JSON (default: stdout)")
+    command.add_argument("--plot", metavar="FILE", help="a figure, such as curve.pdf")
+
+
+def _test(command: argparse.ArgumentParser, files: int) -> None:
+    _data(command, "testing", files)
+    _functional(command, "density with the power 1")
+    command.add_argument("--simulations", type=int, default=999, metavar="N", help="default: 999")
+    command.add_argument("--seed", type=int, help="default: a new one, which is printed")
+
+
+def _goodness_of_fit(command: argparse.ArgumentParser) -> None:
+    _test(command, 1)
+    command.add_argument(
+        "--null", required=True, metavar="LAW", help='as "Gamma(a, b)"; its symbols are fitted'
+    )
+
+
+def _two_sample(command: argparse.ArgumentParser) -> None:
+    _test(command, 2)
 
 
 def _transform(command: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 
 _OTHER = {".": ",", ",": "."}
@@ -21,17 +21,17 @@ def is_number(cell: str, marks: str = ".,") -> bool:
     return any(_NUMBER[mark].fullmatch(cell.strip()) for mark in marks)
 
 
-def decimal_mark(cells: Mapping[int, str | None], *, expect_point: bool) -> str | None:
-    """The mark that `cells` (by line) show, if any; a ValueError where it could be either.
+def decimal_mark(cells: Sequence[tuple[int, str]], *, expect_point: bool) -> str | None:
+    """The mark that `cells`, each with its line, show if any; a ValueError if it could be either.
 
     With `expect_point`, a column that has nothing but the likes of 1.234 is read as decimals.
     """
 
     def first(mark: str, *, ambiguous: bool) -> str | None:
         """Where `mark` first can be a decimal mark, and can or cannot be grouping as well."""
-        for line, cell in cells.items():
-            could_mark = cell and mark in cell and is_number(cell, mark)
-            if could_mark and is_number(str(cell), _OTHER[mark]) == ambiguous:
+        for line, cell in cells:
+            could_mark = mark in cell and is_number(cell, mark)
+            if could_mark and is_number(cell, _OTHER[mark]) == ambiguous:
                 return f"line {line} has {cell!r}"
         return None
 

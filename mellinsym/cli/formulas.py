@@ -51,6 +51,13 @@ def number(text: str) -> sp.Expr:
     return value
 
 
+def real(text: str, option: str, others: str = "") -> float:
+    """The number that an `option` was given, which also takes some `others`."""
+    if not (value := number(text)).is_comparable:
+        raise ValueError(f"{option} must be a number{others}, not {text!r}.")
+    return float(value)
+
+
 def bound(text: str) -> sp.Expr:
     """A formula in k and n, which may hold integrals and sums."""
     names = {kind.__name__: partial(_with_limits, kind) for kind in (sp.Integral, sp.Sum)}

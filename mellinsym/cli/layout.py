@@ -23,25 +23,25 @@ _YEAR = re.compile(r"(19|20)\d\d")
 
 
 class Layout(NamedTuple):
-    """Column `position` (from 0) of `width`, in the rows that follow the first `skip` lines."""
+    """A table of `width` columns after the first `skip` lines; `positions` count from 0."""
 
     delimiter: str
     skip: int
     width: int
-    position: int
-    name: str | None
+    positions: list[int]
+    names: list[str]
 
-    def cells(self, lines: Iterable[str], wanted: Iterable[bool]) -> dict[int, str | None]:
-        """The cell in each `wanted` row of `lines`, by line number; None in an empty row."""
-        cells: dict[int, str | None] = {}
+    def cells(self, lines: Iterable[str], wanted: Iterable[bool]) -> dict[int, list[str]]:
+        """The cells at `positions` in each `wanted` row, by line number; none in an empty row."""
+        cells: dict[int, list[str]] = {}
         records = _records(lines, self.delimiter, self.skip)
         for is_wanted, (line, row) in zip(wanted, records, strict=False):
             if row is None:
                 raise ValueError(f"a quotation mark on line {line} is never closed, or misplaced.")
             if is_wanted and _is_filler(row):
-                cells[line] = None
+                cells[line] = []
             elif is_wanted and len(row) == self.width:
-                cells[line] = row[self.position].strip()
+                cells[line] = [row[position].strip() for position in self.positions]
             elif is_wanted:
                 raise ValueError(
                     f"line {line} does not have the table's {self.width} column(s): "
@@ -52,9 +52,10 @@ class Layout(NamedTuple):
 
 
 def find_layout(
-    lines: list[str], column: str | int | None, delimiter: str | None, decimal: str | None
+    lines: list[str], columns: list[str | int | None], delimiter: str | None, decimal: str | None
 ) -> Layout:
-    """The layout for `column`: a name, a position from 1, or None for the only one."""
+    """The layout for `columns`: names, positions from 1, or None for the only one."""
+    column = next((each for each in columns if isinstance(each, str)), columns[0])
     # A tab also serves for one column. The comma comes late, because it occurs inside numbers.
     marks = ["\t", *(mark for mark in (*";|,", *_GAPS) if mark[0] in "".join(lines))]
     if "," in marks and (decimal == "," or any(map(_SPACED_LINE.fullmatch, lines))):
@@ -65,7 +66,11 @@ def find_layout(
     head = max(heads, key=lambda head: head.evidence(column, most))
     if not delimiter and head.data and head.fit(column) < 2:
         _require_one_reading([lines[n - 1].split() for n in head.data], head, column)
-    return head.layout(column)
+    layouts = [head.layout(each) for each in (column, *columns)]
+    positions = [layout.positions[0] for layout in layouts[1:]]
+    if len(set(positions)) < len(positions):
+        raise ValueError("one column is given twice. Give each of them one role.")
+    return layouts[0]._replace(positions=positions)
 
 
 def _require_one_reading(rows: list[list[str]], head: "_Head", column: str | int | None) -> None:
@@ -170,8 +175,8 @@ class _Head:
                 "--column-number."
             )
         if position < len(names):
-            return Layout(self.delimiter, header, len(names), position, names[position])
-        return Layout(self.delimiter, min(self.full) - 1, self.width, position, None)
+            return Layout(self.delimiter, header, len(names), [position], names)
+        return Layout(self.delimiter, min(self.full) - 1, self.width, [position], [])
 
     def _names(self, header: int) -> list[str]:
         """A row as a header: R and pandas put no name above their row names."""

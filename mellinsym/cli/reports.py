@@ -1,4 +1,4 @@
-"""What `transform` and `verify` print, in each format."""
+"""What the commands print, in each format."""
 
 import json
 from argparse import Namespace
@@ -7,7 +7,37 @@ from typing import Any
 
 
 def as_json(report: object) -> str:
-    return json.dumps(report, indent=2)
+    """Strict JSON has no infinity, so that becomes null."""
+    return json.dumps(json.loads(json.dumps(report), parse_constant=lambda _: None), indent=2)
+
+
+def about_data(result: Any, column: Any) -> dict[str, Any]:
+    """The keys of a report that describe one file and its error."""
+    return {
+        "error": str(result.error),
+        "assumption": result.assumption or None,
+        "column": column.name,
+        "n": result.n,
+        "dropped": column.dropped,
+    }
+
+
+def print_report(report: dict[str, Any], arguments: Namespace) -> None:
+    """As JSON, or with one line for each key that has a value."""
+    if arguments.json:
+        print(as_json(report))
+        return
+    for name, value in report.items():
+        if value not in (None, {}):
+            print(f"{name.replace('_', ' ').replace('95', '(95%)'):<19}{_plain(value)}")
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} = {_plain(each)}" for name, each in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def steps_field(result: Any, arguments: Namespace) -> dict[str, Any]:

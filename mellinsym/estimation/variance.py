@@ -10,7 +10,7 @@ spectrum's noise; `estimate` then takes the linear part from each group's summed
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Variance(NamedTuple):
 
     log_linear: Floats
     log_degenerate: Floats
-    log_design_effect: Floats | float = 0.0
+    log_design_effect: Any = 0.0
     """The factor by which groups have scaled the first, and whose square the second."""
 
     @property

@@ -57,7 +57,7 @@ def _curve(
     level: float = 0.95,
     **options: Any,
 ) -> None:
-    decades = _logarithmic_grid(curve)
+    decades = _logarithmic_grid(curve, always=ax.get_xscale() == "log")
     points = curve.grid if decades is None else decades
     values = curve(points)
     style = line_style(options, ("estimate, ", k, " = ", curve.cutoff), linewidth=1.8)
@@ -82,7 +82,7 @@ def _curve(
 
 
 def _band(curve: Curve, ax: Axes, points: Array, kind: object, level: float, colour: Any) -> float:
-    """Shade the band, veil the part next to zero that it leaves open, and return its height."""
+    """Shade the band, veil what it leaves open next to zero, and return its height."""
     kind = "pointwise" if kind is True else kind
     if kind not in ("pointwise", "simultaneous"):
         raise ValueError(f"band must be 'pointwise', 'simultaneous' or False, not {kind!r}.")
@@ -91,14 +91,18 @@ def _band(curve: Curve, ax: Axes, points: Array, kind: object, level: float, col
     ax.fill_between(points, low, high, color=colour, alpha=0.2, linewidth=0, label=label)
     vague = np.logical_and.accumulate(high - low > _VAGUE * curve(points).max())
     if vague[0] and not isinstance(curve, SurvivalCurve):
-        veil = {"facecolor": (1, 1, 1, 0.6), "edgecolor": (0, 0, 0, 0.25), "hatch": "/////"}
+        veil: dict[str, Any] = {
+            "facecolor": (1, 1, 1, 0.6),
+            "edgecolor": (0, 0, 0, 0.25),
+            "hatch": "/////",
+        }
         ax.axvspan(
             points[0], points[vague][-1], **veil, linewidth=0, zorder=3, label="not resolved"
         )
     return float(high.max())
 
 
-def _logarithmic_grid(curve: Curve) -> Array | None:
+def _logarithmic_grid(curve: Curve, always: bool) -> Array | None:
     """Points for a logarithmic axis, if the law spreads over too many decades for a linear one."""
     points = np.exp(np.linspace(-700, 700, 28_001))
     values = curve(points)
@@ -106,4 +110,4 @@ def _logarithmic_grid(curve: Curve) -> Array | None:
     first, low, high, last = points[
         np.searchsorted(below, np.multiply([0.01, 0.05, 0.95, 0.99], below[-1]))
     ]
-    return np.geomspace(first, last, curve.grid.size) if high / _WIDE > low else None
+    return np.geomspace(first, last, curve.grid.size) if always or high / _WIDE > low else None

@@ -7,7 +7,6 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.estimation import (
     CutoffRule,
+    ErrorSample,
     NoiseFloor,
     estimate,
     estimate_path,
@@ -24,6 +24,7 @@ from mellinsym.estimation import (
     whole_number,
 )
 from mellinsym.laws import Seed
+from mellinsym.numerics import progress as showing
 from mellinsym.studies.study import FIXED, Study, Trials
 from mellinsym.symbolic import number
 from mellinsym.theory import Model, as_cutoffs
@@ -35,6 +36,7 @@ MAX_ESTIMATES = 20_000_000
 _OBSERVATIONS_PER_BLOCK = 2**18  # two megabytes
 _REPLICATES_PER_BLOCK = 100  # a tenth of a second, so that the workers share the load evenly
 _BLOCKS_IN_FLIGHT = 256  # enough to keep a large cluster busy
+_ESTIMATED = "The error was estimated. The exact and oracle MSE are those under its known law."
 _LAZY_IMPORTS = ("finufft", "scipy.fft", "scipy.optimize", "scipy.sparse")  # of the estimator
 
 
@@ -47,6 +49,8 @@ class _Block(NamedTuple):
     seed: np.random.SeedSequence
     cutoffs: tuple[float, ...]
     rules: tuple[CutoffRule, ...]
+    draws: int | None
+    """The size of each replicate's error sample, if the error is estimated."""
 
 
 class _Outcome(NamedTuple):
@@ -66,6 +70,7 @@ def simulate(
     replicates: int = 1000,
     cutoffs: float | Iterable[float] | None = None,
     rules: CutoffRule | Iterable[CutoffRule] | Mapping[str, CutoffRule] | None = None,
+    error_sample: bool | int = False,
     rng: Seed = None,
     executor: Executor | None = None,
     progress: bool = True,
@@ -86,6 +91,10 @@ def simulate(
     cutoffs, rules
         Fixed cut-offs, and rules, which a dictionary can name. With neither, the study compares
         the default rule with the oracle cut-off of each n.
+    error_sample
+        Estimate the error from a new `ErrorSample` in each replicate: True for one as large as
+        the data, or its size. One seed gives the same data with and without it. The exact risks
+        and the oracle stay those under the known law, to compare with.
     rng
         A seed or generator. One seed gives the same numbers with any executor.
     executor
@@ -114,6 +123,9 @@ def simulate(
         dict.fromkeys(whole_number(size, "n", 2, MAX_SAMPLE_SIZE) for size in np.ravel(_listed(n)))
     )
     replicates = whole_number(replicates, "replicates", 2, MAX_ESTIMATES)
+    draws = dict(zip(sizes, sizes, strict=True)) if error_sample is True else {}
+    if not isinstance(error_sample, bool):
+        draws = dict.fromkeys(sizes, whole_number(error_sample, "error_sample", 2, MAX_SAMPLE_SIZE))
     theta = _finite_theta(model)
     default = cutoffs is None and rules is None
     if named := _named(NoiseFloor() if default else rules):
@@ -139,17 +151,15 @@ def simulate(
         for start in range(0, replicates, step):
             seed = np.random.SeedSequence(entropy, spawn_key=(size, start))
             count = min(step, replicates - start)
-            yield _Block(model, size, count, seed, fixed[size], tuple(named.values()))
-
-    from tqdm import tqdm
+            yield _Block(
+                model, size, count, seed, fixed[size], tuple(named.values()), draws.get(size)
+            )
 
     results: dict[int, list[_Outcome]] = {size: [] for size in sizes}
-    with tqdm(
-        total=len(sizes) * replicates, unit="sample", delay=1, leave=False, disable=not progress
-    ) as bar:
+    with showing("simulating", len(sizes) * replicates, None if progress else False) as bar:
         for block, result in _in_order((b for size in sizes for b in blocks(size)), executor):
             results[block.n].append(result)
-            bar.update(block.replicates)
+            bar.advance(block.replicates)
     cells = []
     for size in sizes:
         outcomes, names = results.pop(size), [FIXED] * len(fixed[size]) + list(named)
@@ -160,7 +170,7 @@ def simulate(
             if row in refusals:
                 label = f"the cut-off {fixed[size][row]:g}" if name == FIXED else name
                 notes += (_refusal_note(f"At n = {size}, {label}", values[row], refusals[row]),)
-            notes += oracle_notes[size] + rate_notes
+            notes += oracle_notes[size] + rate_notes + (_ESTIMATED,) * bool(draws)
             cutoff, best = oracles[size]
             cells.append(Trials(size, name, values[row], chosen[row], risk, cutoff, best, notes))
     if all(np.isnan(cell.estimates).all() for cell in cells):
@@ -180,22 +190,30 @@ def _run(block: _Block) -> _Outcome:
     samples = model.sample((block.replicates, block.n), block.seed)
     target: dict[str, Any] = {"error": model.error, "functional": model.functional}
     outcome = _Outcome(np.full((2, fixed + len(block.rules), block.replicates), np.nan), {})
-    singly = list(enumerate((*block.cutoffs, *block.rules)))
-    if fixed:
+    singly: list[tuple[int, Any]] = list(enumerate((*block.cutoffs, *block.rules)))
+    if fixed and not block.draws:
         with suppress(AccuracyError):  # one sample's overflow must not cost the others
             outcome.table[0, :fixed] = estimate_path(samples, cutoffs=block.cutoffs, **target).T
             outcome.table[1, :fixed] = np.array(block.cutoffs)[:, None]
             del singly[:fixed]
-    for (row, rule), (column, sample) in product(singly, enumerate(samples)):
-        try:
-            if isinstance(rule, float):
-                outcome.table[:, row, column] = estimate_path(sample, cutoffs=rule, **target), rule
-            else:
-                result = estimate(sample, cutoff=rule, **target)
-                outcome.table[:, row, column] = result.value, result.cutoff
-        except (AssumptionError, AccuracyError) as refusal:
-            outcome.refusals.setdefault(row, refusal)
+    apart = np.random.default_rng(block.seed).spawn(1)[0] if block.draws else None
+    for column, sample in enumerate(samples if singly else ()):
+        if block.draws:
+            target["error"] = ErrorSample(model.error.sample(block.draws, apart))
+        for row, rule in singly:
+            try:
+                outcome.table[:, row, column] = _one(sample, rule, target)
+            except (AssumptionError, AccuracyError) as refusal:
+                outcome.refusals.setdefault(row, refusal)
     return outcome
+
+
+def _one(sample: Any, rule: float | CutoffRule, target: dict[str, Any]) -> tuple[Any, float]:
+    """An estimate and its cut-off."""
+    if isinstance(rule, float):
+        return estimate_path(sample, cutoffs=rule, **target), rule
+    result = estimate(sample, cutoff=rule, **target)
+    return result.value, result.cutoff
 
 
 def _in_order(

@@ -13,7 +13,7 @@ from mellinsym.estimation.checks.compatibility import require_compatible
 from mellinsym.estimation.checks.rounding import distortion, refuse_rounding
 from mellinsym.estimation.checks.tails import tail_stretch
 from mellinsym.estimation.curves.inversion import Inversion, choose_cutoff
-from mellinsym.estimation.curves.repair import density_shape, survival_shape
+from mellinsym.estimation.curves.repair import Shape, density_shape, survival_shape
 from mellinsym.estimation.curves.result import DensityCurve, SurvivalCurve
 from mellinsym.estimation.data.summary import SampleSummary
 from mellinsym.estimation.kernel.error_spectrum import (
@@ -86,7 +86,7 @@ def estimate_density(
             share = math.exp((change - whole) / 2)
             refuse_rounding(sample, f"can distort the density by {share:.0%}")
     shape = density_shape(*inversion.table(), kernel.c, _unresolved_mass(kernel, k, sample.size))
-    return DensityCurve(*_fields(observed, inversion), shape)
+    return DensityCurve(*_fields(observed, inversion, shape))
 
 
 def estimate_survival(
@@ -132,13 +132,13 @@ def estimate_survival(
         change = np.abs(np.interp(shape.logs, other.logs, other.values) - shape.values).max()
         if change > max(_ROUNDING_SHARE, _unresolved_mass(kernel, inversion.cutoff, sample.size)):
             refuse_rounding(sample, f"can move the survival function by {change:.2g}")
-    return SurvivalCurve(*_fields(observed, inversion), shape)
+    return SurvivalCurve(*_fields(observed, inversion, shape))
 
 
-def _fields(observed: Observed, inversion: Inversion) -> tuple[Any, ...]:
+def _fields(observed: Observed, inversion: Inversion, shape: Shape) -> tuple[Any, ...]:
     kernel, k, sample = inversion.kernel, inversion.cutoff, observed.sample
     public = k, kernel.c, sample.n, kernel.error, observed.spectrum.assumption
-    return *public, sample.degrees_of_freedom, observed.noise(kernel.c, k), inversion
+    return *public, sample.degrees_of_freedom, observed.noise(kernel.c, k), inversion, shape
 
 
 def _inverted(observed: Observed, cutoff: object, c: object, *, tail: bool) -> Inversion:

@@ -57,7 +57,7 @@ class WithinGroups:
         sums[2] = fourier_sums(self._offsets[self._home], self._terms[self._home], step, count)
         return sums
 
-    def _batches(self, most: int) -> Iterator[tuple[Indices, Indices, Floats]]:
+    def _batches(self, most: int) -> Iterator[tuple[Indices, Indices, np.ndarray]]:
         """Groups of like size, the places of their observations in rows, and 0 for padding."""
         sizes = np.diff(self._bounds)
         classes = np.ceil(_SIZES_PER_OCTAVE * np.log2(sizes))

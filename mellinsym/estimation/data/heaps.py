@@ -55,7 +55,7 @@ class Tally(NamedTuple):
             return other
         values, *parts = np.hstack([self, other])
         values, places = np.unique(values, return_inverse=True)
-        return Tally(values, *(np.bincount(places, part) for part in parts))._pruned()
+        return Tally(values, *np.array([np.bincount(places, part) for part in parts]))._pruned()
 
     def is_heaped(self, n: int) -> bool:
         """Whether the ties among these `n` observations are more than stray ones."""

@@ -77,9 +77,8 @@ class Knots(NamedTuple):
         return np.ascontiguousarray(sums.real.T) * np.exp((c - 1) * self.logs - log_unit)[:, None]
 
     def centred(self, table: Floats) -> "Term":
-        """The `table` of values at the knots, less its mean over the observations."""
-        shares = np.bincount(self.places, self.units.shares, len(table))
-        return Term(self.units, self.places, table - shares @ table)
+        """The influence whose values at the knots are `table`, up to a constant."""
+        return Term.centred(self.units, self.places, table)
 
 
 class Term(NamedTuple):
@@ -88,6 +87,11 @@ class Term(NamedTuple):
     units: Units
     places: Indices
     table: Floats
+
+    @classmethod
+    def centred(cls, units: Units, places: Indices, table: Floats) -> "Term":
+        """With the mean over the observations taken off."""
+        return cls(units, places, table - np.bincount(places, units.shares, len(table)) @ table)
 
     def rows(self, start: int, stop: int) -> Floats:
         """The summed influence of each unit in a range, with a column for each statistic."""

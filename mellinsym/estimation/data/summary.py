@@ -189,7 +189,7 @@ def summarise(
         kept, points = np.ones(2), chain(map(Points, pieces), [Points(ends, -np.ones(2))])
     else:
         lowest, highest = data.values.argmin(), data.values.argmax()
-        kept = weights[[lowest, highest if highest != lowest else -1]]
+        kept = weights.take([int(lowest), int(highest) if highest != lowest else -1])
         weighted = map(Points, pieces, map(powers_of, blocks(weights)))
         points = chain(weighted, [Points(ends, -powers_of(kept))])
     compressed = compress(points, _limited(layout, reach), () if weights is None else (4,))

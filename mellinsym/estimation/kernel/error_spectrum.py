@@ -297,14 +297,15 @@ def default_line(*errors: ErrorSpectrum, others: Sequence[ErrorSpectrum] = ()) -
     On c = 1 every term Y^(c-1+2πit) has modulus one, so the variance is finite for every law.
     Another line must keep it finite under the errors and the `others`.
     """
+    laws = (*others, *errors)
     lines = [
         c
         for c in (sp.S.One, sp.Rational(3, 4), sp.Rational(5, 4))
-        if all(has_moments(law, c, 2 * c - 1) for law in (*errors, *others))
+        if all(has_moments(law, c, 2 * c - 1) for law in laws)
     ]
     if not lines:
         raise AssumptionError(
-            f"The line c = 1 is not inside the strip of {' * '.join(map(repr, (*others, *errors)))}: "
+            f"The line c = 1 is not inside the strip of {' * '.join(map(repr, laws))}: "
             "its tails are heavier than any power. Choose the line yourself."
         )
     clear = (c for c in lines if not any(error.has_zeros(float(c)) for error in errors))

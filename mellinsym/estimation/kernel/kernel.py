@@ -178,7 +178,8 @@ def kernel_for(error: object, functional: Functional) -> Kernel:
     """The kernel of a model. Equal laws share one kernel, and so its cached quadrature."""
     spectrum = as_spectrum(error)
     # A user's own spectrum may change, and need not be hashable.
-    build = _kernel if isinstance(spectrum, KnownLaw | EstimatedSpectrum) else _kernel.__wrapped__
+    is_fixed = isinstance(spectrum, KnownLaw | EstimatedSpectrum)
+    build: Any = _kernel if is_fixed else _kernel.__wrapped__
     return build(spectrum, as_functional(functional))
 
 

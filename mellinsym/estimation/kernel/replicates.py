@@ -134,7 +134,7 @@ class Subjects(NamedTuple):
         each = counts * (counts - 1) // 2
         bounds = np.concatenate([[0], np.cumsum(each)])
         gaps = np.empty(bounds[-1])
-        for count in np.flatnonzero(np.bincount(counts)[2:]) + 2:
+        for count in (np.flatnonzero(np.bincount(counts)[2:]) + 2).tolist():
             alike = np.flatnonzero(counts == count)
             first, second = (starts[alike, None] + side for side in np.triu_indices(count, 1))
             places = bounds[alike, None] + np.arange(first.shape[1])
@@ -144,7 +144,9 @@ class Subjects(NamedTuple):
         floor = float(shares @ (shares / np.maximum(counts // 2, 1)))
         bounds = bounds if design.bounds is None else bounds[design.bounds]
         pairs = Units(gaps, 0.0, np.repeat(shares / np.maximum(each, 1), each), bounds)
-        return cls(pairs, Units(counts, 0.0, weights / weights.sum(), design.bounds), floor)
+        return cls(
+            pairs, Units(counts.astype(float), 0.0, weights / weights.sum(), design.bounds), floor
+        )
 
 
 class ReplicatedError(EstimatedSpectrum):
@@ -155,7 +157,7 @@ class ReplicatedError(EstimatedSpectrum):
     def __init__(self, subjects: Subjects) -> None:
         pairs, counts, self._floor = subjects
         super().__init__(SampleMeans(Sample(np.exp(pairs.offsets), weights=pairs.shares)))
-        shares = np.bincount(counts.offsets, counts.shares)
+        shares = np.bincount(counts.offsets.astype(np.intp), counts.shares)
         self._mixture = {r: float(shares[r]) for r in np.flatnonzero(shares).tolist()}
 
     def _ratio(self, count: int, c: float, ts: Floats) -> tuple[Complexes, Floats]:
@@ -212,8 +214,9 @@ class ReplicatedError(EstimatedSpectrum):
             by_pair += knots.waves(1 - tilt, ts / count, slopes.conj())
         terms = [knots.centred(by_pair)]
         if len(self._mixture) > 1:
-            counts = subjects.counts
-            terms.append(Knots(counts, np.empty(0), 1.0, counts.offsets).centred(by_count))
+            terms.append(
+                Term.centred(subjects.counts, subjects.counts.offsets.astype(np.intp), by_count)
+            )
         return terms
 
     def __repr__(self) -> str:

@@ -126,9 +126,9 @@ def goodness_of_fit(
     if fixed and observed.is_plain:
         outcome = _exactly(observed, kernel, tested, ladder, count, generator)
     else:
-        outcome = _by_influence(observed, kernel, tested, fitting, ladder, count, generator)
+        outcome = _asymptotically(observed, kernel, tested, fitting, ladder, count, generator)
     return GoodnessOfFit(
-        *outcome,
+        **outcome,
         n=sample.n,
         functional=functional,
         assumption=spectrum.assumption,
@@ -145,7 +145,7 @@ def _exactly(
     given: tuple[float, ...] | None,
     count: int,
     rng: np.random.Generator,
-) -> tuple[Any, ...]:
+) -> dict[str, Any]:
     """With everything known under the null, nothing in the ranking depends on the data."""
     sample = observed.sample
     distance = NullDistance(null, kernel, given or _default_cutoffs(null, kernel, sample.n))
@@ -167,7 +167,7 @@ def _default_cutoffs(null: KnownLaw, kernel: Kernel, n: int) -> tuple[float, ...
     return default_cutoffs(null_scale(null, kernel).spread, [(kernel, n)], needs=second_moments)
 
 
-def _by_influence(
+def _asymptotically(
     observed: Observed,
     kernel: Kernel,
     null: KnownLaw,
@@ -175,37 +175,31 @@ def _by_influence(
     given: tuple[float, ...] | None,
     count: int,
     rng: np.random.Generator,
-) -> tuple[Any, ...]:
-    """The data's influence scales the scores. It gives their law too, if no sample can be drawn."""
+) -> dict[str, Any]:
+    """Against samples from the fitted null or, if none like the data can be drawn, random signs."""
     sample, c = observed.sample, kernel.c
     spread = max(null_scale(null, kernel).spread, sample.log_scale(c).spread)
     ladder = given or default_cutoffs(
         spread, [(kernel, sample.size)], HIGHEST, lambda ts: null.log(c, ts)
     )
     bands = Bands.of(kernel, ladder, spread).extended(fitting[0].ts if fitting else np.empty(0))
-    ts, top = bands.ts, float(bands.ts.max())
-    noise = observed.noise(c, top)
-    expected = np.exp(null.log(c, ts) + observed.spectrum.log(c, ts) - noise.log_unit)
-    influence = noise.influence(ts, components(np.ones(len(ts))), expected, about_mean=False)
-    left = fitting[0].projection(fitting[1], ts) if fitting else np.eye(2 * len(ts))
-    scores = Scores.of(bands, left @ influence.covariance() @ left.T)
-    log_errors = np.log(scores.errors) + bands.log_units + 2 * noise.log_unit
-    clear = clear_of_rounding(sample, kernel, ladder, log_errors, not given)
-    kept, transform = np.isin(ladder, clear), sample.transform(c, top)
+    ts, transform = bands.ts, sample.transform(c, bands.ts.max())
+    log_unit = float(transform.log_heaviest)
+    expected = np.exp(null.log(c, ts) + observed.spectrum.log(c, ts) - log_unit)
     residual = as_vector(transform.at(ts) - expected)
-
     if fitting and observed.is_plain:
-        floor = math.exp(transform.log_noise_floor - 2 * noise.log_unit)
-        batches = []
-        for spectra, floors in null_spectra(null, kernel, sample.n, ts, noise.log_unit, count, rng):
-            # Like the data, each sample is measured from its own noise floor.
-            excess = np.outer(floors - floor, bands.masses.sum(axis=1) / scores.errors)
-            batches.append(scores(fitting[0].residuals(fitting[1], ts, spectra)) - excess)
-    else:  # a small residual is fitted again by one projection
-        residual = left @ residual
-        batches = [scores(draws @ left.T) for draws in influence.draws(count, rng)]
-    simulated = np.hstack([batch[:, kept].max(axis=1) for batch in batches])
-    return ranked(clear, scores(residual)[kept], log_errors[kept], simulated)
+        (fit, start), floor = fitting, math.exp(transform.log_noise_floor - 2 * log_unit)
+        simulated = null_spectra(null, kernel, sample.n, ts, log_unit, count, rng)
+        sizes = [bands.sizes(fit.residuals(start, ts, each), floors) for each, floors in simulated]
+        scores = Scores.by_spread(np.vstack([bands.sizes(residual, floor), *sizes]))
+    else:
+        noise, ones = observed.noise(c, ts.max()), np.ones(len(ts), dtype=np.complex128)
+        influence = noise.influence(ts, components(ones), expected, about_mean=False)
+        # A small residual is fitted again by one projection.
+        left = fitting[0].projection(fitting[1], ts) if fitting else None
+        scores = Scores.by_influence(bands, residual, influence, count, rng, left)
+    log_units = bands.log_units + 2 * log_unit
+    return scores.ranked(ladder, log_units, [(sample, kernel)], thin=not given)
 
 
 def _require_finite_variance(kernel: Kernel, null: KnownLaw) -> None:

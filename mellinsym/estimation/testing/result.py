@@ -1,7 +1,7 @@
 """What the tests return."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -52,8 +52,8 @@ class _Outcome:
 
 def ranked(
     cutoffs: tuple[float, ...], scores: Floats, log_errors: Floats, simulated: Floats
-) -> tuple[Any, ...]:
-    """The first fields of a result, from the `scores` at each cut-off and the `simulated` maxima."""
+) -> dict[str, Any]:
+    """What every result holds, from the `scores` at each cut-off and the `simulated` maxima."""
     with np.errstate(over="ignore"):
         errors = np.exp(log_errors)
     if not ((errors > 0) & (errors < np.inf)).all():
@@ -65,7 +65,8 @@ def ranked(
     pvalue = (1 + int((~(simulated < statistic)).sum())) / (1 + len(simulated))
     arrays = (np.array(cutoffs), scores * errors, errors, simulated)
     read_only(*arrays)
-    return statistic, pvalue, cutoffs[scores.argmax()], *arrays
+    values = statistic, pvalue, cutoffs[scores.argmax()], *arrays
+    return {each.name: value for each, value in zip(fields(_Outcome), values, strict=False)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

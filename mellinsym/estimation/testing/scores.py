@@ -1,18 +1,24 @@
 """The squared size of a spectrum that is zero under the null, in units of its own noise.
 
 A test holds such a residual as a real vector: its real parts at some frequencies, and then its
-imaginary parts. The covariance of that vector comes from the data's influence.
+imaginary parts.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mellinsym.estimation.data.fourier import Complexes
+from mellinsym.estimation.data.influence import Influence
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.kernel import Kernel
 from mellinsym.estimation.kernel.quadrature import panels
+from mellinsym.estimation.sample import Sample
+from mellinsym.estimation.testing.ladder import clear_of_rounding
+from mellinsym.estimation.testing.result import ranked
 
 HIGHEST = 32.0
 """The largest cut-off, in radians for each standard deviation of log Y. A covariance is then of
@@ -58,6 +64,11 @@ class Bands(NamedTuple):
             )
         return found
 
+    def sizes(self, residuals: Floats, floors: Floats | float = 0.0) -> Floats:
+        """Their squares, less the noise `floors`, integrated up to each cut-off."""
+        noise = np.multiply.outer(floors, self.masses.sum(axis=1))
+        return residuals**2 @ np.tile(self.masses, 2).T - noise
+
     def extended(self, ts: Floats) -> "Bands":
         """With further frequencies, which have no mass."""
         masses = np.pad(self.masses, [(0, 0), (0, len(ts))])
@@ -65,19 +76,48 @@ class Bands(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """The mean and standard deviation, under the null, of the squared residual in each band."""
+    """Squared residuals in their `errors` under the null: the data's row, then simulated ones."""
 
-    masses: Floats
-    means: Floats
+    values: Floats
     errors: Floats
 
     @classmethod
-    def of(cls, bands: Bands, covariance: Floats) -> "Scores":
-        """As they are for a normal residual of this `covariance`."""
-        masses = np.tile(bands.masses, 2)
-        errors = np.sqrt(2 * ((masses @ covariance**2) * masses).sum(axis=1))
-        return cls(masses, masses @ covariance.diagonal(), errors)
+    def by_spread(cls, sizes: Floats) -> "Scores":
+        """By the mean and spread of all rows of `sizes`, so that the data count as any other."""
+        errors = sizes.std(axis=0)
+        return cls((sizes - sizes.mean(axis=0)) / errors, errors)
 
-    def __call__(self, residuals: Floats) -> Floats:
-        """The score at each cut-off, along the last axis."""
-        return (residuals**2 @ self.masses.T - self.means) / self.errors
+    @classmethod
+    def by_influence(
+        cls,
+        bands: Bands,
+        residual: Floats,
+        influence: Influence,
+        count: int,
+        rng: np.random.Generator,
+        left: Floats | None = None,
+    ) -> "Scores":
+        """By the moments that normal noise would have. The matrix `left` is applied to it first."""
+        left = np.eye(len(residual)) if left is None else left
+        covariance, masses = left @ influence.covariance() @ left.T, np.tile(bands.masses, 2)
+        errors = np.sqrt(2 * ((masses @ covariance**2) * masses).sum(axis=1))
+        rows = chain([residual], influence.draws(count, rng))
+        sizes = np.vstack([bands.sizes(each @ left.T) for each in rows])
+        return cls((sizes - masses @ covariance.diagonal()) / errors, errors)
+
+    def ranked(
+        self,
+        cutoffs: tuple[float, ...],
+        log_units: Floats,
+        samples: Iterable[tuple[Sample, Kernel]],
+        thin: bool,
+    ) -> dict[str, Any]:
+        """The fields of a result, over the `cutoffs` that are clear of the `samples`' rounding."""
+        log_errors, kept = np.log(self.errors) + log_units, np.ones(len(cutoffs), bool)
+        for sample, kernel in samples:
+            clear = tuple(compress(cutoffs, kept))
+            kept = np.isin(
+                cutoffs, clear_of_rounding(sample, kernel, clear, log_errors[kept], thin)
+            )
+        scores, clear = self.values[:, kept], tuple(compress(cutoffs, kept))
+        return ranked(clear, scores[0], log_errors[kept], scores[1:].max(axis=1))

@@ -13,17 +13,16 @@ from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.data.summary import SampleSummary
 from mellinsym.estimation.kernel.error_spectrum import default_line
 from mellinsym.estimation.kernel.estimated import ErrorSample
-from mellinsym.estimation.kernel.kernel import Kernel, kernel_for, require_finite_variance
+from mellinsym.estimation.kernel.kernel import kernel_for, require_finite_variance
 from mellinsym.estimation.kernel.quadrature import panels
 from mellinsym.estimation.kernel.replicates import Replicates
 from mellinsym.estimation.observed import Observed
 from mellinsym.estimation.testing.ladder import (
     checked_replicates,
-    clear_of_rounding,
     default_cutoffs,
     given_cutoffs,
 )
-from mellinsym.estimation.testing.result import TwoSampleTest, ranked
+from mellinsym.estimation.testing.result import TwoSampleTest
 from mellinsym.estimation.testing.scores import HIGHEST, Bands, Scores, as_vector, components
 from mellinsym.functionals import DensityNorm, Functional
 from mellinsym.laws import Seed
@@ -94,16 +93,14 @@ def two_sample_test(
     sizes = [(kernel, sample.size) for sample, kernel in zip(samples, kernels, strict=True)]
     ladder = default_cutoffs(spread, sizes, HIGHEST) if cutoffs is None else given_cutoffs(cutoffs)
 
-    difference, influence, scores, log_errors = _compared(sides, kernels, ladder, spread)
-    clear = ladder
-    for sample, kernel in zip(samples, kernels, strict=True):
-        clear = clear_of_rounding(
-            sample, kernel, clear, log_errors[np.isin(ladder, clear)], cutoffs is None
-        )
-    kept = np.isin(ladder, clear)
-    simulated = [scores(draws)[:, kept].max(axis=1) for draws in influence.draws(count, generator)]
+    for kernel in kernels:  # refuses a zero of the error's transform, or its noise
+        panels(kernel, np.array(ladder[-1:]))
+    bands = Bands.of(kernel_for(1, functional), ladder, spread)
+    difference, influence, log_unit = _compared(sides, kernels[0].c, bands.ts)
+    scores = Scores.by_influence(bands, difference, influence, count, generator)
+    log_units, both = bands.log_units + 2 * log_unit, zip(samples, kernels, strict=True)
     return TwoSampleTest(
-        *ranked(clear, scores(difference)[kept], log_errors[kept], np.hstack(simulated)),
+        **scores.ranked(ladder, log_units, both, thin=cutoffs is None),
         n=tuple(sample.n for sample in samples),
         functional=functional,
         assumption=max(side.spectrum.assumption for side in sides),
@@ -111,41 +108,27 @@ def two_sample_test(
     )
 
 
-def _compared(
-    sides: list[Observed], kernels: list[Kernel], ladder: tuple[float, ...], spread: float
-) -> tuple[Floats, Influence, Scores, Floats]:
-    """The difference of the two estimates of M_c f, its noise, and the scores with their units."""
-    c, top = kernels[0].c, ladder[-1]
-    for kernel in kernels:  # refuses a zero of the error's transform, or its noise
-        panels(kernel, np.array([top]))
-    bands = Bands.of(kernel_for(1, kernels[0].functional), ladder, spread)
-    transforms = [side.sample.transform(c, top) for side in sides]
-    logs = np.array(
-        [
-            t.log_heaviest - s.spectrum.log(c, bands.ts)
-            for t, s in zip(transforms, sides, strict=True)
-        ]
-    )
-    log_unit = logs.real.max()
-    factors = np.exp(logs - log_unit)
-    estimates = factors * [transform.at(bands.ts) for transform in transforms]
+def _compared(sides: list[Observed], c: float, ts: Floats) -> tuple[Floats, Influence, float]:
+    """The difference of the two estimates of M_c f, its noise, and the logarithm of their unit."""
+    transforms = [side.sample.transform(c, ts[-1]) for side in sides]
+    heaviest, floors = np.array(
+        [[each.log_heaviest, each.log_noise_floor] for each in transforms]
+    ).T
+    logs = heaviest[:, None] - [side.spectrum.log(c, ts) for side in sides]
+    factors = np.exp(logs - logs.real.max())
+    estimates = factors * [transform.at(ts) for transform in transforms]
     # Under the null both estimate one spectrum, which is best known from both together.
-    log_noise = 2 * logs.real + [[t.log_noise_floor - 2 * t.log_heaviest] for t in transforms]
-    shares = np.exp(-log_noise - np.logaddexp(*-log_noise))
-    pooled = (shares * estimates).sum(axis=0)
+    log_noise = 2 * logs.real + (floors - 2 * heaviest)[:, None]
+    pooled = (np.exp(-log_noise - np.logaddexp(*-log_noise)) * estimates).sum(axis=0)
 
     first, second = (side.spectrum for side in sides)
     shared = first is second or (isinstance(first, ErrorSample) and first.is_same(second))
     parts = []
     for side, factor in zip(sides, factors, strict=True):
-        noise = side.noise(c, top)
+        noise = side.noise(c, ts[-1])
         noise = noise._replace(spectrum=None) if shared else noise  # then it cancels under the null
-        parts += noise.influence(
-            bands.ts, components(factor), pooled / factor, about_mean=False
-        ).parts
-    scores = Scores.of(bands, (influence := Influence(parts)).covariance())
-    log_errors = np.log(scores.errors) + bands.log_units + 2 * log_unit
-    return as_vector(estimates[0] - estimates[1]), influence, scores, log_errors
+        parts += noise.influence(ts, components(factor), pooled / factor, about_mean=False).parts
+    return as_vector(estimates[0] - estimates[1]), Influence(parts), float(logs.real.max())
 
 
 def _pair(given: object, name: str) -> Pair:

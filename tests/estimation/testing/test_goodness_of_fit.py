@@ -156,7 +156,7 @@ def test_result_is_frozen_and_picklable(rng):
         ({"functional": ms.DensityNorm()}, r"E\[U\^-1\]"),
         ({"functional": ms.SurvivalNorm(), "null": ms.Pareto(1, 1)}, r"E\[X\^1\]"),
         ({"functional": "density"}, "not a functional"),
-        ({"null": ms.Gamma(sp.Symbol("a", positive=True), 1)}, "Numbers are needed for a"),
+        ({"error": ms.Gamma(sp.Symbol("a", positive=True), 1)}, "Numbers are needed for a"),
         ({"replicates": 0}, "replicates"),
         ({"replicates": 99.5}, "replicates"),
         ({"replicates": 10**12}, "limits"),
