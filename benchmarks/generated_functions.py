@@ -143,8 +143,7 @@ class Case:
 
 def _numeric(formula):
     """I(u) as exp(u) times SciPy's scaled form, since it overflows where exp(-u)·I(u) matters."""
-    ive = sp.Function("ive")
-    scaled = formula.replace(sp.besseli, lambda order, u: ive(order, u) * sp.exp(u))
+    scaled = formula.replace(sp.besseli, lambda order, u: sp.Function(f"i{order}e")(u) * sp.exp(u))
     if formula.has(sp.besseli):
         scaled = sp.powsimp(sp.expand_mul(scaled), combine="exp")
     return sp.lambdify(x, scaled, "scipy")

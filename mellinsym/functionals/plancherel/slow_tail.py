@@ -131,14 +131,17 @@ def slow_tail(
     raise _not_converged()
 
 
-def steady_tail(function: Function, start: arb, terms: set[Term], digits: int) -> arb:
+def steady_tail(
+    function: Function, start: arb, terms: set[Term], growth: float, digits: int
+) -> arb:
     """∫ `function` from `start` to infinity, if far out it does not turn.
 
     There it is a sum of `terms`, as for `slow_tail`. So many powers and logarithms can
-    be told apart only over many octaves, which no trapezoid rule could cover.
+    be told apart only over many octaves, which no trapezoid rule could cover. The
+    function's rounding errors have a weight that rises like t**(2·growth).
     """
     value = arb(0)
-    with flint.ctx.workdps(digits + _STEADY_DIGITS):
+    with flint.ctx.workdps(digits + int(_STEADY_DIGITS * (1 + max(0, growth)))):
         rule, positions, sums = ball_rule(digits + 2), [start], [arb(0)]
         while len(sums) < _MAX_OCTAVES:
             positions.append(max(2 * positions[-1], start + _NARROWEST))

@@ -110,7 +110,9 @@ def _beyond(
         return _with_fast_tail(spectrum, edges[-1], total, digits)
     terms, frequencies = found
     if len(terms) > 1 and not frequencies:
-        return total + steady_tail(spectrum, edges[-1], terms, digits)
+        return total + steady_tail(
+            spectrum, edges[-1], terms, float(functional.weight_order), digits
+        )
     scale = half_width(pair.log, float(c))
     return total + slow_tail(spectrum, edges[-1], scale, terms, frequencies, digits)
 
