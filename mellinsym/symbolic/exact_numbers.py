@@ -149,18 +149,27 @@ def worked_out(expr: sp.Expr) -> sp.Expr:
     if isinstance(expr, Sealed) or not expr.has(Sealed):
         return expr
     if expr.is_Piecewise:
-        return sp.Piecewise(
-            *((worked_out(part), where) for part, where in expr.args), evaluate=False
-        )
+        rows = ((worked_out(part), where) for part, where in expr.args)
+        return sp.Piecewise(*rows, evaluate=False)
     expr = expr.func(*map(worked_out, expr.args))
     if expr.is_Mul:
         expr = min(expr, _like_factors_joined(expr), key=sp.count_ops)
-    if not (expr.is_Add or expr.is_Mul) or not expr.has(Sealed):
+    if not (expr.is_Add or expr.is_Mul):
         return expr
-    constants, others = sp.sift(expr.args, lambda part: opened(part).is_Rational, binary=True)
-    number = expr.func(*constants)
+    constants, others = sp.sift(expr.args, _is_fraction, binary=True)
+    if not (number := expr.func(*constants)).has(Sealed):
+        return expr
     # A product of decimals may read better than the fraction that it equals.
     return expr.func(min(_safe(number), number, key=lambda form: len(str(form))), *others)
+
+
+def _is_fraction(expr: sp.Expr) -> bool:
+    """Whether it is a rational number, and not a huge one such as a factorial."""
+    return bool((value := opened(expr)).is_Rational) and not _is_huge(value)
+
+
+def _is_huge(number: sp.Rational) -> bool:
+    return bool((number.p * number.q).bit_length() > _SAFE_BITS)
 
 
 def _like_factors_joined(product: sp.Expr) -> sp.Expr:
@@ -188,7 +197,7 @@ def in_primes(expr: sp.Expr) -> sp.Expr:
         primes = sp.factorrat(opened(power.base), limit=_MAX_DIVISOR, use_rho=False, use_pm1=False)
         return sp.Mul(*(sp.Pow(p, n * opened(power.exp)) for p, n in primes.items()))
 
-    powers = (p for p in expr.atoms(sp.Pow) if all(opened(part).is_Rational for part in p.args))
+    powers = (p for p in expr.atoms(sp.Pow) if all(map(_is_fraction, p.args)))
     small = (p for p in powers if p.base.is_positive and abs(opened(p.exp)) < _SAFE_DEGREE)
     return expr.xreplace({power: split(power) for power in small})
 
@@ -202,7 +211,7 @@ def as_polynomial(operation: Callable[[sp.Expr], sp.Expr], expr: sp.Expr) -> sp.
     terms = (term for node in powers for term in sp.Add.make_args(sp.expand(node.exp)))
     fractions = {f for term in terms if (f := term.as_coeff_Mul()[0]).is_Rational}
     common = sp.ilcm(1, 1, *(fraction.q for fraction in fractions))
-    hidden = {n for n in expr.atoms(sp.Rational) if (n.p * n.q).bit_length() > _SAFE_BITS}
+    hidden = set(filter(_is_huge, expr.atoms(sp.Rational)))
     if any(abs(fraction) * common > _SAFE_DEGREE for fraction in fractions):
         low = (p for p in powers if p.is_Pow and p.exp.is_Integer and abs(p.exp) <= _SAFE_DEGREE)
         hidden |= set(powers) - set(low)

@@ -174,9 +174,9 @@ class Expander:
         return 0 if series.growth == 0 else sign_near_zero(series.growth, self.region)
 
     def _least(self, powers: Iterable[Expr]) -> Expr:
-        listed = [oo, *powers]
+        listed = [power for power in powers if power != oo]
         if all(power.is_Number for power in listed):
-            return min(listed)
+            return min(listed, default=oo)
         self._spend(listed)
         return self.region.least(listed)
 
