@@ -112,8 +112,11 @@ def expanded_logs(expr: sp.Expr) -> sp.Expr:
 
 
 def _safe(constant: Any) -> sp.Expr:
-    plain = opened(constant := sp.S(constant))
-    return sealed(plain if plain.is_Rational else constant)
+    """Sealed; and worked out, unless a formula in decimals reads better than its fraction."""
+    constant = sp.S(constant)
+    if isinstance(constant, Sealed) or not constant.has(Sealed) or not _is_fraction(constant):
+        return sealed(constant)
+    return min(sealed(opened(constant)), sealed(constant), key=lambda form: len(str(form)))
 
 
 def raised(base: Any, exponent: Any) -> sp.Expr:
@@ -157,10 +160,8 @@ def worked_out(expr: sp.Expr) -> sp.Expr:
     if not (expr.is_Add or expr.is_Mul):
         return expr
     constants, others = sp.sift(expr.args, _is_fraction, binary=True)
-    if not (number := expr.func(*constants)).has(Sealed):
-        return expr
-    # A product of decimals may read better than the fraction that it equals.
-    return expr.func(min(_safe(number), number, key=lambda form: len(str(form))), *others)
+    number = expr.func(*constants)
+    return expr.func(_safe(number), *others) if number.has(Sealed) else expr
 
 
 def _is_fraction(expr: sp.Expr) -> bool:

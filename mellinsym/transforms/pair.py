@@ -20,7 +20,7 @@ from mellinsym.numerics import (
     to_mpmath,
     working_precision,
 )
-from mellinsym.symbolic import Piece, Pieces, Scope, derived_property, exact, joined, worked_out
+from mellinsym.symbolic import Piece, Pieces, Scope, derived_property, exact, joined
 from mellinsym.transforms.chains import (
     DEFINITION,
     Chain,
@@ -175,8 +175,7 @@ class MellinPair(AlongLine, Plottable):
         scope = Scope(self.expr, given=self.conditions)
         point = exact(point, "z")
         line = self._line(sp.re(point) if point.has(sp.I) else point)
-        value = value_at(scope.inside[0], scope.enter(point), scope.region)
-        value = None if value is None else scope.outside(worked_out(value))
+        value = scope.outside(value_at(scope.inside[0], scope.enter(point), scope.region))
         if self.free_symbols or point.free_symbols:
             known = sp.Limit(self.expr, z, point) if value is None else value
             return sp.Piecewise((known, self.strip.condition(line)))

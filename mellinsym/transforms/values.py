@@ -7,7 +7,7 @@ import sympy as sp
 from mellinsym.abc import z
 from mellinsym.errors import AccuracyError
 from mellinsym.numerics import SelfEvaluating, precise_value, to_mpmath, working_precision
-from mellinsym.symbolic import Region, attempt, elementary, number
+from mellinsym.symbolic import Region, attempt, elementary, number, substituted
 from mellinsym.transforms.summands import tidied
 
 _LIMIT_SECONDS = 2.0
@@ -23,7 +23,7 @@ def value_at(expr: sp.Expr, point: sp.Expr, region: Region | None = None) -> sp.
     2*log(2)
     """
     with suppress(ValueError):  # as SymPy reports the pole of a G-function
-        value = elementary(expr.xreplace({z: point}))
+        value = elementary(substituted(expr, {z: point}))
         if not value.has(sp.nan, sp.zoo, sp.oo, -sp.oo) and not _has_hidden_pole(value):
             return value
     if expr.has(SelfEvaluating, sp.meijerg):

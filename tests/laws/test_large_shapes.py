@@ -53,3 +53,8 @@ def test_a_long_pole_beside_a_gaussian():
     tail = np.exp(shape * 0.39 * (shape * 0.39 / 2 - v)) * scipy.stats.norm.cdf(v - shape * 0.39)
     assert law.survival.has(sp.erfc)
     assert float(law.density.subs(ms.abc.x, 5)) == pytest.approx(shape * tail / 5)
+
+
+def test_an_inverse_keeps_the_decimals_that_were_typed():
+    density = (ms.Weibull(12, 1.2345678) * ms.Beta(2, 1)).density
+    assert "uppergamma(1 - 2/1.2345678," in str(density)

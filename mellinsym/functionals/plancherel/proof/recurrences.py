@@ -94,7 +94,7 @@ def _incomplete(
 
 
 def _series(above: Iterable[sp.Expr], below: Iterable[sp.Expr], u: sp.Expr) -> sp.Expr:
-    return sp.hyper(safely(sp.Tuple, *above), safely(sp.Tuple, *below), u)
+    return sp.hyper(*(safely(sp.Tuple, *map(opened, row)) for row in (above, below)), u)
 
 
 def _as_betas(

@@ -200,7 +200,8 @@ def _astray(ratio: Ratio, line: Line) -> dict[Expr, int]:
         else:
             steps = _steps_to_side(gamma, line)
         poles |= {-gamma.side * (gamma.offset + n): gamma.side for n in range(steps)}
-    return {pole: -side for pole, side in poles.items()}
+    distinct = {opened(pole): pole for pole in poles}
+    return {pole: -poles[pole] for pole in distinct.values()}
 
 
 def periodic(ratio: Ratio, u: Expr, line: Line) -> Solved:
@@ -260,7 +261,7 @@ def _absorbed(ratio: Ratio, line: Line) -> Ratio:
     for gamma, count in ratio.gammas.items():
         for steps in (1, -1):
             factor = gamma.offset + min(steps, 0)
-            power = ratio.factors[gamma.side * factor]
+            power = sum(n for e, n in ratio.factors.items() if opened(gamma.side * e - factor) == 0)
             kept = count < 0 or steps > 0 or line.region.is_positive(factor + gamma.side * line.c)
             if power * count * steps > 0 and kept:
                 return _absorbed(ratio.stepped(gamma, steps), line)

@@ -33,9 +33,10 @@ class Gamma(NamedTuple):
 @lru_cache(maxsize=4096)
 def lattice(offset: Expr) -> tuple[Expr, int]:
     """`offset` as a representative of its class modulo 1, and a whole number."""
-    number = offset.as_coeff_Add(rational=True)[0]
+    value = opened(offset)
+    number = value.as_coeff_Add(rational=True)[0]
     whole = number.p // number.q
-    return offset - whole, whole
+    return value - whole, whole
 
 
 Divisor = Counter[tuple[Expr, int]]
@@ -75,7 +76,7 @@ class Ratio:
         for factor in sp.Mul.make_args(numerator if linear(numerator) else sp.factor(numerator)):
             base, power = factor.as_base_exp()
             if base.has(z) and (line := linear(base)):
-                factors[sp.expand(opened(line[1] / line[0]))] += int(power)
+                factors[sp.expand(line[1] / line[0])] += int(power)
                 factor = line[0] ** power
             polynomial *= factor
         return cls(polynomial, factors, gammas).cancelled
@@ -85,7 +86,8 @@ class Ratio:
         """The same function, without the pairs of gammas that differ by a few whole steps."""
         kept = self.gammas.copy()
         for above, below in product(+self.gammas, -self.gammas):
-            if above.side == below.side and whole_steps(above.offset, below.offset) is not None:
+            steps = whole_steps(opened(above.offset), opened(below.offset))
+            if above.side == below.side and steps is not None:
                 count = min(kept[above], -kept[below])
                 kept.update({above: -count, below: count})
         return self.over(kept)
@@ -130,8 +132,11 @@ class Ratio:
         """The same function, written with `gammas`, which differ from its own by whole steps."""
         changes = self.divisor
         changes.subtract(divisor(gammas.items()))
+        # Numbers keep the form in which they came, as 1/1.2345678 is shorter than its fraction.
+        offsets = [*self.factors, *(gamma.side * gamma.offset for gamma in self.gammas)]
+        forms = {lattice(e)[0]: e - lattice(e)[1] for e in offsets}
         stretches = [
-            (start, places, power)
+            (forms.get(start, start), places, power)
             for start in dict.fromkeys(start for start, _ in changes)
             for places, power in runs((n, k) for (e, n), k in changes.items() if e == start)
         ]
@@ -214,9 +219,9 @@ def normal_form(term: Summand, region: Region) -> tuple[Ratio, Expr, Expr]:
 
     Steeper gammas are split by Gauss's multiplication formula.
     """
-    lines = {argument: linear(opened(argument)) or (S.Zero, S.Zero) for argument in term.gammas}
+    lines = {argument: linear(argument) or (S.Zero, S.Zero) for argument in term.gammas}
     first = next((region.sign(slope) * slope for slope, _ in lines.values()), S.One)
-    multiples = [slope / first for slope, _ in lines.values()]
+    multiples = [opened(slope / first) for slope, _ in lines.values()]
     multiples = [sp.cancel(m) if m.free_symbols else m for m in multiples]
     if term.other != 1 or term.gaussian != 0 or not all(m.is_Rational for m in multiples):
         raise Unsolved

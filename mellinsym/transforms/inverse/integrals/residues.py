@@ -20,7 +20,7 @@ def principal_part(term: Summand, point: Expr) -> list[Expr]:
     functions = [(safely(sp.gamma, a), S(count)) for a, count in term.gammas.items()]
     functions += [factor.as_base_exp() for factor in sp.Mul.make_args(term.other)]
     depths = [_depth(function, point) if power.is_Integer else 0 for function, power in functions]
-    order = poles.pop(point := sp.expand(opened(point)), 0)
+    order = sum(poles.pop(pole) for pole in list(poles) if opened(pole - point) == 0)
     order += sum(depth * power for depth, (_, power) in zip(depths, functions, strict=True))
     if order <= 0:
         return []

@@ -30,7 +30,7 @@ def analytic_part(terms: list[Summand], strip: Strip, region: Region) -> Strip:
     AssumptionError
         If it holds one. Poles that cancel, within a term or between terms, do not count.
     """
-    candidates = dict.fromkeys(p for term in terms for p in candidate_poles(term, *strip, region))
+    candidates = dict.fromkeys(opened(p) for t in terms for p in candidate_poles(t, *strip, region))
     for pole in candidates:
         if order := _order(terms, pole):
             kind = "a pole" if order == 1 else f"a pole of order {order}"
@@ -154,7 +154,7 @@ def _require_positive(argument: Expr, expr: Expr, strip: Strip, region: Region) 
     for point in (*_zeros(top, strip, region), *_zeros(bottom, strip, region)):
         if isinstance(expr, sp.hyper | sp.meijerg):
             raise _uncancelled(point)
-        raise _singular(f"a singularity at z = {point}", expr, strip)
+        raise _singular(f"a singularity at z = {opened(point)}", expr, strip)
     if not region.assume(argument.xreplace({z: strip.inside})):
         raise _singular("a branch cut or poles on the real axis", expr, strip)
     # With two zeros and two poles at most, a cut joins them within their own range of Re z.
@@ -236,7 +236,7 @@ def _integers(argument: Expr, strip: Strip, region: Region, most: Expr) -> Itera
         found = range(last, last - _MAX_LATTICE, -1)
     else:
         found = range(first, min(last + 1, first + _MAX_LATTICE))
-    yield from (sp.expand(opened((n - offset) / slope)) for n in found)
+    yield from (sp.expand((n - offset) / slope) for n in found)
 
 
 def _singular(what: str, expr: Expr, strip: Strip) -> AssumptionError:
