@@ -63,6 +63,12 @@ def without_moduli(product: sp.Expr) -> sp.Expr:
     return sp.Mul(*map(without_moduli, product.args)) if product.is_Mul else product
 
 
+def _special_kinds(term: sp.Expr) -> frozenset[type]:
+    """Its functions of x, other than logarithms and exponentials that are free of them."""
+    functions = (f for f in term.atoms(sp.Function) if f.has(x) and f.func is not sp.log)
+    return frozenset(f.func for f in functions if f.func is not sp.exp or f.has(sp.log))
+
+
 def _order(function: sp.Expr) -> sp.Basic:
     """The arguments before the last, which must not depend on x."""
     if isinstance(function, sp.hyper):
@@ -151,6 +157,8 @@ class _Reader:
             return self.read_exp_binomial(expr, exponent)
         if len(expr.args) == 2 and self.read_surd(expr, exponent):
             return None
+        if len(set(map(_special_kinds, expr.args))) > 1:
+            raise _Unreadable  # no standard sum holds them, and factoring is slow to find that out
         product = factored(expr)
         varying = product.as_independent(x, as_Add=False)[1]
         if not varying.is_Add and expr not in sp.Mul.make_args(product):

@@ -68,10 +68,8 @@ def _rewritings(difference: sp.Expr, region: Region) -> Iterator[sp.Expr]:
             for power in sorted(inner, key=str)
         }
         yield (difference := normal_form(difference.xreplace(roots), Region()))
-    if difference.has(sp.hyper):
-        expanded = {
-            node: sp.hyperexpand(node) for node in difference.atoms(sp.hyper) if _is_small(node)
-        }
+    if (series := difference.atoms(sp.hyper)) and all(map(_is_small, series)):
+        expanded = {node: sp.hyperexpand(node) for node in series}
         yield (difference := normal_form(difference.xreplace(expanded), region))
     # SymPy would build huge powers from exp(r·log q), and cannot be interrupted there.
     if sp.count_ops(difference) > _MAX_SEARCHED or any(
