@@ -42,7 +42,7 @@ def forms(rng):
     def designed(name):
         def draw(true):
             x, design = designs(rng)[name]()
-            y = (x if true else x**1.4 / 1.5) * SPECKLE.sample(len(x), rng)
+            y = (x if true else np.exp(x**0.7 - 1)) * SPECKLE.sample(len(x), rng)
             return {"y": y, "error": SPECKLE, **design}
 
         return draw

@@ -103,7 +103,7 @@ class Sample:
         is_small = self._data is not None and self.n < COMPRESS_FROM
         if bounds is None and not (one_by_one or is_small):
             return self.transform(c, cutoff).units()
-        shares = np.full(self.n, 1 / self.n) if weights is None else weights / weights.sum()
+        shares = np.broadcast_to(1 / self.n, self.n) if weights is None else weights / weights.sum()
         return Units(self.logs, math.log(self.extremes[-1]), shares, bounds)
 
     @property
@@ -215,7 +215,8 @@ class Sample:
         if c not in self._within:
             heaviest, totals = int(heaviest_of(self._data.values, c)), self.design.totals()
             offsets = self.logs - self.logs[heaviest]
-            exponents = (c - 1) * offsets - transform.log_ratio
+            exponents = (c - 1) * offsets
+            exponents -= transform.log_ratio
             exponents[heaviest] = -np.inf
             terms = np.exp(exponents, out=exponents)
             if (weights := self.design.weights) is not None:

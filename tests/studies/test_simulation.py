@@ -198,3 +198,17 @@ def test_a_worker_forked_while_another_thread_holds_the_lock():
     status = worker.exitcode
     worker.kill()
     assert status == 0
+
+
+def test_an_estimated_error_costs_what_its_sample_lacks():
+    model = ms.Model(ms.Gamma(4, 1), error=ms.Beta(2, 1), functional=ms.DensityNorm(1))
+    known, huge, small = (
+        ms.simulate(model, 400, replicates=60, cutoffs=0.5, error_sample=size, rng=0)
+        for size in (False, 15_000, 40)
+    )
+    # The same data under a nearly known error give nearly the same estimates.
+    assert np.corrcoef(known.cells[0].estimates, huge.cells[0].estimates)[0, 1] > 0.97
+    assert small.rows[0].mse > 2 * known.rows[0].mse
+    assert "error was estimated" in small.notes[-1] and not known.notes
+    with pytest.raises(ValueError, match="error_sample"):
+        ms.simulate(model, 400, error_sample=1)

@@ -85,7 +85,7 @@ def _error_moduli(kernel: Kernel) -> tuple[float, Floats]:
         noise = _NOISE_FLOORS * np.exp(spectrum.log_noise(1.0, ts))
         return np.minimum(np.exp(spectrum.log(1.0, ts).real) + noise, 1)
 
-    return step, as_far_as_known(moduli, min((2 * _STEPS + 0.5) * step, spectrum.trusted(1.0)))
+    return step, as_far_as_known(moduli, spectrum.trusted(1.0, (2 * _STEPS + 0.5) * step))
 
 
 @lru_cache(maxsize=128)

@@ -162,7 +162,7 @@ def choose_cutoff(sample: Sample, kernel: Kernel) -> tuple[float, Kernel]:
     rises by log a(t). For the same reason k stays below the best cut-off for equal weights.
     """
     extent = find_extent(sample, kernel.c)
-    step = min(extent.cutoff, 4 * kernel.spectrum.trusted(kernel.c)) / _STEPS
+    step = 4 * kernel.spectrum.trusted(kernel.c, extent.cutoff / 4) / _STEPS
     ratios = signal_to_noise(sample.transform(kernel.c, extent.cutoff), step, _STEPS)[0]
     ratios = (ratios - extent.plateau) / (1 + extent.plateau)
     half_the_peak = ratios[0] / 2  # even a handful of observations gives a curve
@@ -173,7 +173,7 @@ def choose_cutoff(sample: Sample, kernel: Kernel) -> tuple[float, Kernel]:
         crossing = bridged(kernel, sample, cutoffs[-1])
         return crossing, cutoffs, panels(crossing, cutoffs).log_masses()
 
-    top = min(count * step, kernel.spectrum.trusted(kernel.c))
+    top = kernel.spectrum.trusted(kernel.c, count * step)
     kernel, cutoffs, log_masses = as_far_as_known(steps, top)
     log_amplification = (log_masses - log_masses[0]).clip(max=_LOG_LARGEST)
     prices = np.minimum(_PRICE + log_amplification.clip(0), half_the_peak)

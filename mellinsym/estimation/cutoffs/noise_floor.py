@@ -108,7 +108,7 @@ def _search_below(sample: Sample, kernel: Kernel, top: float, plateau: float) ->
         wide = _search(sample, bridged(kernel, sample, end, wide=True), end, plateau)[0]
         return max(narrow, wide, key=lambda selection: selection.cutoffs[selection.chosen])
 
-    return as_far_as_known(search, min(top, kernel.spectrum.trusted(kernel.c)))
+    return as_far_as_known(search, kernel.spectrum.trusted(kernel.c, top))
 
 
 def _search(sample: Sample, kernel: Kernel, top: float, plateau: float) -> tuple[Selection, bool]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mellinsym.estimation.data.observations import BLOCK, Floats
+from mellinsym.estimation.data.observations import BLOCK, Floats, blocks
 
 Codes = NDArray[np.int64]
 
@@ -93,6 +93,8 @@ def compress(
     half = 1 << (layout.shift - 1)
     # An even and an odd power travel as one complex number, which halves the scattering.
     sums = np.zeros((math.prod(rows), layout.order // 2, layout.bins), dtype=np.complex128)
+    # Further rows only serve a variance, for which narrow bins need no higher powers.
+    tables = [sums[0], *sums[1:, : 1 if layout.order <= _ORDERS[1] else None]]
     # Fresh arrays for each piece would cost more than the arithmetic.
     integers = np.empty((2, BLOCK), dtype=np.int64)
     complexes = np.zeros((3, BLOCK), dtype=np.complex128)
@@ -106,7 +108,7 @@ def compress(
         positions -= half
         lowest.imag = positions
         np.square(lowest.imag, out=squares.real)
-        for table, mass in zip(sums, masses if rows else [masses], strict=True):  # type: ignore[arg-type]
+        for table, mass in zip(tables, masses if rows else [masses], strict=True):  # type: ignore[arg-type]
             powers = lowest if mass is None else np.multiply(lowest, mass, out=higher)
             np.add.at(table[0], bins, powers)
             for row in table[1:]:
@@ -117,6 +119,18 @@ def compress(
     power_sums = np.ascontiguousarray(sums.take(occupied, axis=2).swapaxes(1, 2)).view(np.float64)
     starts = (occupied + layout.first) << layout.shift
     return (starts[:, None] + nodes).ravel(), (power_sums @ to_masses).reshape(*rows, -1)
+
+
+def compress_logs(
+    pieces: Iterable[tuple[Floats, Floats]], span: float, reach: float, affordable: float
+) -> tuple[Floats, Floats]:
+    """`compress` for logarithms within ±`span`, and their masses, in pieces of any size."""
+    unit = 2.0**_MANTISSA  # as many codes as a factor of two has, or more
+    layout = choose_layout(reach, -int(span * unit) - 1, int(span * unit) + 1, affordable)
+    parts = (pair for both in pieces for pair in zip(*map(blocks, both), strict=True))
+    points = (Points((logs * unit).astype(np.int64), masses) for logs, masses in parts)
+    codes, masses = compress(points, layout)
+    return codes / unit, masses
 
 
 @lru_cache(maxsize=256)

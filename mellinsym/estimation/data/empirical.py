@@ -178,16 +178,16 @@ class EmpiricalTransform(NamedTuple):
         return apart
 
     def noise(self, step: float, count: int) -> tuple[Floats, Floats]:
-        """The variance of the mean term over the noise floor, and what groups add to that."""
+        """The variance of the mean term over the noise floor, and what the groups add to that."""
         ratio, squares, mean = math.exp(self.log_ratio), self.total(2), self.means(step, count)
         floor = 1 + ratio**2 * self.weights(2).sum()
 
         def centred(moduli: Any, first: Complexes, squares: float) -> Floats:
             return (moduli - 2 * (first * mean.conj()).real + squares * np.abs(mean) ** 2) / floor
 
-        alone = centred(floor, 1 + ratio * self.sums(step, count, 1, 2), squares)
-        if self.within is None:
-            return alone, 0 * alone
+        assert self.within is not None
+        own = 1 + ratio * self.sums(step, count, 1, 2) if self.is_weighted else self.n * mean
+        alone = centred(floor, own, squares)
         pairs, first = self._in_groups(step, count)
         groups = self.within[0]
         together = centred(floor + ratio * pairs, groups.home_total + ratio * first, groups.squares)
@@ -237,7 +237,8 @@ def heaviest_of(values: NDArray[Any], c: float) -> Any:
 def log_offsets(values: Floats, reference: Any, span: float) -> Floats:
     """log Y less that of the `reference` of its row."""
     if span < _LOG_LARGEST:  # a ratio keeps more digits than a difference, but it can overflow
-        return np.log(values / reference[..., None])
+        ratios = values / reference[..., None]
+        return np.log(ratios, out=ratios)
     return np.log(values) - np.log(reference)[..., None]
 
 

@@ -1,13 +1,18 @@
 """What the pairs within a group add to a sample's spectrum, which the estimators leave out."""
 
+import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from mellinsym.estimation.data.binning import compress_logs
 from mellinsym.estimation.data.fourier import Complexes, SampledSums, fourier_sums
 from mellinsym.estimation.data.observations import Floats, Indices
 
 _BATCH = 1 << 16  # observations, or values of their groups' sums, that are handled together
+_MANY, _MOST_PAIRED = 50_000, 12  # in so large a sample, groups up to this size go pair by pair
+_AHEAD = 32  # times n^(1/8), the grid points that most samples need
 _SIZES_PER_OCTAVE = 4  # groups are padded to a few sizes, by a fifth at most
 
 
@@ -42,30 +47,57 @@ class WithinGroups:
         self._home = slice(bounds[home], bounds[home + 1])
         self.log_unit, self.home_total = log_unit, float(totals[home])
         self.squares, self.diagonal = float(totals @ totals), float(terms @ terms)
+        sizes = np.diff(bounds)
+        is_paired = (sizes <= _MOST_PAIRED) & (len(offsets) >= _MANY)
+        self._paired, self._summed = np.flatnonzero(is_paired), np.flatnonzero(~is_paired)
 
     def sampled(self, span: float) -> SampledSums:
         """Σ|S_g|², Σ W_g·S_g with each group's weight W_g, and S_g of the heaviest's group."""
-        return SampledSums(self._sums, span)
+        # A large sample resolves more, and reading it a second time would cost the most.
+        return SampledSums(
+            partial(self._sums, span), span, int(_AHEAD * len(self._offsets) ** 0.125)
+        )
 
-    def _sums(self, step: float, count: int) -> Complexes:
+    def _sums(self, span: float, step: float, count: int) -> Complexes:
         sums = np.zeros((3, count), dtype=np.complex128)
-        for members, places, present in self._batches(max(_BATCH // count, 1)):
-            each = fourier_sums(self._offsets[places], self._terms[places] * present, step, count)
-            parts = np.ascontiguousarray(each).view(np.float64)
+        for totals, offsets, terms in self._batches(self._summed, max(_BATCH // count, 1)):
+            parts = np.ascontiguousarray(fourier_sums(offsets, terms, step, count)).view(np.float64)
             sums[0] += np.einsum("gt,gt->t", parts, parts).reshape(count, 2).sum(axis=1)
-            sums[1] += (self._totals[members] @ parts).view(np.complex128)
+            sums[1] += (totals @ parts).view(np.complex128)
+        if len(self._paired):
+            reach, affordable = 2 * math.pi * step * count, len(self._offsets) / _MOST_PAIRED
+            batches = partial(self._batches, self._paired, _BATCH)
+            singles = ((logs.ravel(), (w[:, None] * t).ravel()) for w, logs, t in batches())
+            pairs = (pair for _, logs, terms in batches() for pair in _pairs(logs, terms))
+            for row, pieces in enumerate([pairs, singles]):
+                sums[row] += fourier_sums(
+                    *compress_logs(pieces, span, reach, affordable), step, count
+                )
+            sums[0].imag = 0
         sums[2] = fourier_sums(self._offsets[self._home], self._terms[self._home], step, count)
         return sums
 
-    def _batches(self, most: int) -> Iterator[tuple[Indices, Indices, np.ndarray]]:
-        """Groups of like size, the places of their observations in rows, and 0 for padding."""
-        sizes = np.diff(self._bounds)
-        classes = np.ceil(_SIZES_PER_OCTAVE * np.log2(sizes))
-        for size_class in np.unique(classes):
+    def _batches(self, groups: Indices, most: int) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """Some `groups` of like size at a time: their weights, and rows of offsets and of terms."""
+        starts = self._bounds[groups]
+        sizes = self._bounds[groups + 1] - starts
+        classes = np.ceil(_SIZES_PER_OCTAVE * np.log2(sizes)).astype(np.intp)
+        for size_class in np.flatnonzero(np.bincount(classes)):
             alike = np.flatnonzero(classes == size_class)
             columns = np.arange(sizes[alike].max())
             together = max(min(_BATCH // len(columns), most), 1)
             for start in range(0, len(alike), together):
                 members = alike[start : start + together]
-                present = columns < sizes[members, None]
-                yield members, self._bounds[members, None] + columns * present, present
+                places = starts[members, None] + columns
+                terms = self._terms.take(places, mode="clip")
+                if sizes[members].min() < len(columns):
+                    terms *= columns < sizes[members, None]
+                yield self._totals[groups[members]], self._offsets.take(places, mode="clip"), terms
+
+
+def _pairs(offsets: Floats, terms: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """The differences of the offsets within each row, with masses whose sums give |S_g|²."""
+    offsets, terms = offsets.T.copy(), terms.T.copy()
+    yield np.zeros(1), np.array([np.vdot(terms, terms)])
+    for lag in range(1, len(offsets)):
+        yield (offsets[lag:] - offsets[:-lag]).ravel(), (2 * terms[lag:] * terms[:-lag]).ravel()

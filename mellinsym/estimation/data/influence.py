@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mellinsym.estimation.data.fourier import Complexes, fourier_sums
 from mellinsym.estimation.data.observations import Floats, Indices
@@ -54,7 +55,7 @@ class Knots(NamedTuple):
     units: Units
     logs: Floats
     step: float
-    places: Indices
+    places: NDArray[np.integer]
 
     @classmethod
     def across(cls, units: Units, frequency: float) -> "Knots":
@@ -62,7 +63,11 @@ class Knots(NamedTuple):
         low, high = float(units.offsets.min()), float(units.offsets.max())
         count = max(math.ceil(_KNOTS_PER_PERIOD * frequency * (high - low)), _FEWEST_KNOTS)
         step = (high - low) / (count - 1) or 1e-100
-        places = ((units.offsets - (low - step / 2)) / step).astype(np.intp)
+        # In blocks and in 32 bits: for a large sample, fresh memory costs more than arithmetic.
+        places = np.empty(len(units.offsets), dtype=np.int32)
+        for start in range(0, len(places), _BATCH):
+            part = slice(start, start + _BATCH)
+            places[part] = (units.offsets[part] - (low - step / 2)) / step
         return cls(units, units.origin + low + step * np.arange(count), step, places)
 
     def waves(self, c: float, ts: Floats, coefficients: Complexes, log_unit: float = 0) -> Floats:
@@ -85,13 +90,15 @@ class Term(NamedTuple):
     """The influence of one kind of observation: the rows of `table` at its `places`."""
 
     units: Units
-    places: Indices
+    places: NDArray[np.integer]
     table: Floats
 
     @classmethod
-    def centred(cls, units: Units, places: Indices, table: Floats) -> "Term":
+    def centred(cls, units: Units, places: NDArray[np.integer], table: Floats) -> "Term":
         """With the mean over the observations taken off."""
-        return cls(units, places, table - np.bincount(places, units.shares, len(table)) @ table)
+        shares = np.zeros(len(table))
+        np.add.at(shares, places, units.shares)
+        return cls(units, places, table - shares @ table)
 
     def rows(self, start: int, stop: int) -> Floats:
         """The summed influence of each unit in a range, with a column for each statistic."""
@@ -103,7 +110,9 @@ class Term(NamedTuple):
             return rows if units.squares is not None else rows * units.shares[start:stop, None]
         bounds = units.bounds[start : stop + 1]
         inside, shape = slice(bounds[0], bounds[-1]), (len(bounds) - 1, len(self.table))
-        summing = csr_array((units.shares[inside], self.places[inside], bounds - bounds[0]), shape)
+        summing = csr_array(
+            (units.shares[inside].copy(), self.places[inside], bounds - bounds[0]), shape
+        )
         return summing @ self.table
 
 

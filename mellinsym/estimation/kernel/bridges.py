@@ -68,12 +68,14 @@ def _bridged(kernel: Kernel, top: float, width: float, stretch: float) -> Kernel
 @lru_cache(maxsize=128)
 def _dips(kernel: Kernel, top: float, room: float) -> Floats:
     """The zeros and sharp minima of the gain, up to where a bridge below `top` can end."""
-    top = min(top / (1 - room), kernel.spectrum.trusted(kernel.c) / (1 + room))
+    top = kernel.spectrum.trusted(kernel.c, top * (1 + room) / (1 - room)) / (1 + room)
     step = _GRID / (2 * math.pi * error_scale(kernel).spread)
     grid = step * np.arange(max(min(top / step, _MOST_STEPS), 1))
     zeros = kernel.spectrum.zeros(kernel.c, top)
     bends = np.diff(kernel.log_gain(grid).clip(-1e300), 2, prepend=np.nan, append=np.nan)
     sharp = grid[1:-1][(bends[1:-1] > _BEND) & ~(bends[1:-1] <= np.fmax(bends[:-2], bends[2:]))]
+    if not len(sharp):
+        return zeros
     found = zoom(lambda ts: -kernel.log_gain(ts), sharp - step, sharp + step, _FLAT)[0]
     found = found[(np.abs(found - sharp) < 0.99 * step)]
     nearest = np.abs(found[:, None] - zeros).min(axis=1, initial=np.inf)

@@ -123,26 +123,26 @@ class ErrorSpectrum(Protocol):
         one, first = np.ones(1), np.zeros(1, dtype=np.intp)
         return Influence([Part.of([Term(Units(one, 0.0, one, squares=one), first, worst[None])])])
 
-    def trusted(self, c: float) -> float:
-        """The largest frequency at which `log` may be used. No cut-off passes it.
+    def trusted(self, c: float, up_to: float) -> float:
+        """How far `log` may be used. No cut-off goes further.
 
         Parameters
         ----------
-        c : float
-            The line.
+        c, up_to : float
+            The line, and the largest frequency that is wanted on it.
 
         Returns
         -------
         float
-            By default inf.
+            By default `up_to` itself, or else a lower frequency.
 
         Examples
         --------
         >>> import mellinsym as ms
-        >>> known_law(ms.Uniform(0, 1)).trusted(1.0)
-        inf
+        >>> known_law(ms.Uniform(0, 1)).trusted(1.0, 50.0)
+        50.0
         """
-        return math.inf
+        return up_to
 
     def has_zeros(self, c: float) -> bool:
         """Whether M φ is known to vanish somewhere on a line, which curves then avoid.

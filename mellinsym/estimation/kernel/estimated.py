@@ -18,7 +18,7 @@ from mellinsym.estimation.sample import Sample
 
 _FLOORS = 4.0  # below so many noise floors, dividing by |M φ|² adds more error than it removes
 _SCAN = 8  # steps to the fastest oscillation: the spectrum is then nearly straight between them
-_FIRST_STEPS = 64
+_FIRST_STEPS = 168  # as far as the first grid of sums reaches
 _NARROWEST = 1e-9  # range of log U that is told from a constant
 
 
@@ -44,8 +44,8 @@ class SampleMeans:
         return self.sample.transform(c, step * count).means(step, count)
 
     def serves(self, c: float, frequency: float) -> bool:
-        """Whether a grid well beyond this `frequency` is within the limits."""
-        beyond = 4 * frequency
+        """Whether a grid up to twice this `frequency` is within the limits."""
+        beyond = 2 * frequency
         return beyond * self.span < MAX_OSCILLATIONS and self.sample.resolves(c, beyond)
 
 
@@ -56,7 +56,7 @@ class EstimatedSpectrum(ErrorSpectrum):
 
     def __init__(self, means: SampleMeans) -> None:
         self._means = means
-        self._trusted: dict[float, float] = {}
+        self._trusted: dict[float, tuple[float, bool]] = {}
 
     def estimate(self, c: float, ts: Floats) -> tuple[Complexes, Floats]:
         """`log` and `log_noise`."""
@@ -68,20 +68,21 @@ class EstimatedSpectrum(ErrorSpectrum):
     def log_noise(self, c: float, ts: Floats) -> Floats:
         return self.estimate(c, ts)[1]
 
-    def trusted(self, c: float) -> float:
-        if c not in self._trusted:
-            step, count = 1 / (_SCAN * self._means.span), _FIRST_STEPS
-            while (clear := self._clear(c, step * np.arange(count + 1.0))).all():
-                if not self._means.serves(c, 2 * step * count):
-                    break
-                count *= 2
+    def trusted(self, c: float, up_to: float) -> float:
+        reached, has_ended = self._trusted.get(c, (0.0, False))
+        step = 1 / (_SCAN * self._means.span)
+        while reached < up_to and not has_ended:
+            count = max(4 * round(reached / step), _FIRST_STEPS)
+            clear = self._clear(c, step * np.arange(count + 1.0))
             if not clear[0]:
                 raise AssumptionError(
                     f"{self!r} says too little of the error on the line c = {c:g}: it is too "
                     "small, or a few values outweigh the rest. Use more draws, or c nearer to 1."
                 )
-            self._trusted[c] = step * (count if clear.all() else int(clear.argmin()))
-        return self._trusted[c]
+            reached = step * (count if clear.all() else int(clear.argmin()))
+            has_ended = not (clear.all() and self._means.serves(c, 4 * reached))
+            self._trusted[c] = reached, has_ended
+        return min(reached, up_to)
 
     def _clear(self, c: float, ts: Floats) -> np.ndarray:
         """For each step between `ts`, whether all of it stays clear of the noise."""

@@ -111,7 +111,7 @@ class Kernel:
         >>> kernel_for(ms.Uniform(0, 1), ms.DensityNorm(1)).log_gain(np.array([1.0])).round(3)
         array([-3.701])
         """
-        if ts.max() > (trusted := self.spectrum.trusted(self.c)):
+        if (trusted := self.spectrum.trusted(self.c, top := float(ts.max()))) < top:
             raise AccuracyError(
                 f"{self.spectrum!r} can be trusted only up to t = {trusted:.6g}. "
                 "Use a cut-off below that."

@@ -133,12 +133,13 @@ class Subjects(NamedTuple):
             )
         each = counts * (counts - 1) // 2
         bounds = np.concatenate([[0], np.cumsum(each)])
-        gaps = np.empty(bounds[-1])
+        gaps, logs = np.empty(bounds[-1]), replicates._logs
         for count in (np.flatnonzero(np.bincount(counts)[2:]) + 2).tolist():
             alike = np.flatnonzero(counts == count)
-            first, second = (starts[alike, None] + side for side in np.triu_indices(count, 1))
-            places = bounds[alike, None] + np.arange(first.shape[1])
-            gaps[places] = np.abs(replicates._logs[first] - replicates._logs[second])
+            own = logs.take(starts.take(alike) + np.arange(count)[:, None])
+            first, second = np.triu_indices(count, 1)
+            gaps.put(bounds.take(alike) + np.arange(len(first))[:, None], own[first] - own[second])
+        np.abs(gaps, out=gaps)
         shares = weights * (counts - 1)  # a subject's degrees of freedom
         shares /= shares.sum()
         floor = float(shares @ (shares / np.maximum(counts // 2, 1)))
@@ -210,8 +211,10 @@ class ReplicatedError(EstimatedSpectrum):
             above, below = (self._power(count, values + step, errors) for step in (errors, -errors))
             slopes = coefficients * (share * (above - below) / (4 * errors))
             tilt = (c - 1) / count
-            by_pair += knots.waves(1 + tilt, ts / count, slopes)
-            by_pair += knots.waves(1 - tilt, ts / count, slopes.conj())
+            sides = (
+                [(1 + tilt, slopes), (1 - tilt, slopes.conj())] if tilt else [(1, 2 * slopes.real)]
+            )
+            by_pair += sum(knots.waves(line, ts / count, each) for line, each in sides)
         terms = [knots.centred(by_pair)]
         if len(self._mixture) > 1:
             terms.append(

@@ -11,7 +11,7 @@ from mellinsym.estimation.observed import Noise, Observed
 from mellinsym.estimation.sample import COMPRESS_FROM
 
 _CELLS_PER_PERIOD = 6  # of the fastest oscillation; a standard error is then right to 1%
-_FOLLOWED = 8  # cut-offs beside the chosen one, whose standard errors only draw a picture
+_FOLLOWED = 4  # cut-offs beside the chosen one, whose standard errors only draw a picture
 
 
 def log_standard_errors(observed: Observed, kernel: Kernel, selection: Selection) -> Floats:

@@ -34,7 +34,7 @@ def tail_quantile(spectrum: Spectrum, kernel: Kernel, cutoff: float, probability
             "extrapolated. Use confidence_interval."
         )
     ts = spectrum.step * np.arange(1, len(spectrum.ratios) + 1, dtype=np.float64)
-    top = min(_TO * cutoff, kernel.spectrum.trusted(kernel.c))
+    top = kernel.spectrum.trusted(kernel.c, _TO * cutoff)
     log_gain = as_far_as_known(lambda end: kernel.log_gain(ts[ts <= max(end, ts[0])]), top)
     log_floors = (spectrum.log_floors + 0 * ts)[: len(log_gain)] - log_gain
     ts, ratios = ts[: len(log_gain)], spectrum.ratios[: len(log_gain)]

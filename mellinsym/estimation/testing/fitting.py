@@ -118,7 +118,7 @@ class Fit:
         self, null: FreeNull, error: ErrorSpectrum, c: float, scale: LogScale, log_unit: float
     ) -> None:
         self._null, self._error, self._c, self._scale = null, error, c, scale
-        step = min(_SPACING / (2 * math.pi * scale.spread), error.trusted(c) / _NODES)
+        step = error.trusted(c, _NODES * _SPACING / (2 * math.pi * scale.spread)) / _NODES
         self.ts = step * (np.arange(_NODES) + 0.5)
         self._weights, self._log_unit = np.tile(self.ts[0] / self.ts, 2), log_unit
 

@@ -39,7 +39,7 @@ def default_cutoffs(
     """
     unit = 1 / (2 * math.pi * spread)
     top = unit * min(_HIGHEST * min(n for _, n in samples) ** 0.4, highest)
-    ladder = [min(_LOWEST * unit, *(kernel.spectrum.trusted(kernel.c) for kernel, _ in samples))]
+    ladder = [min(kernel.spectrum.trusted(kernel.c, _LOWEST * unit) for kernel, _ in samples)]
     while (cutoff := math.sqrt(2) * ladder[-1]) <= top:
         try:
             between = np.linspace(ladder[-1], cutoff, 17)

@@ -23,8 +23,8 @@ class Tabulated(ms.ErrorSpectrum):
         masses = np.tile(weights, 70) / 5 * np.exp(2 * logs)
         return np.log(np.exp(np.outer(c - 1 + 2j * np.pi * ts, logs)) @ masses)
 
-    def trusted(self, c):
-        return self.limit
+    def trusted(self, c, up_to):
+        return min(self.limit, up_to)
 
     def peak(self, c):
         return 2 * c
