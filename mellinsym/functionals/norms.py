@@ -16,7 +16,7 @@ from mellinsym.functionals.plancherel.space import (
     square_integral,
 )
 from mellinsym.functionals.side import Side, weighted_sum
-from mellinsym.numerics import compile_log
+from mellinsym.numerics import compile_log, differentiated
 from mellinsym.symbolic import Pieces, Region, exact, opened
 from mellinsym.transforms import DERIVATIVE, HEAD, IDENTITY, TAIL, Operator
 
@@ -141,8 +141,10 @@ class DerivativeNorm(Norm):
         return f"f^{{({self.order})}}"
 
     def space_side(self, density: Pieces, region: Region) -> Side:
+        # SymPy's own is slower, but it keeps the higher derivatives short.
+        derivative = differentiated if self.order == 1 else sp.diff
         return roughness(density, self.order, region) or square_integral(
-            tuple(p._replace(expr=p.expr.diff(x, self.order)) for p in density),
+            tuple(p._replace(expr=derivative(p.expr, (x, self.order))) for p in density),
             self.exponent,
             region,
             "differentiating the density",

@@ -59,6 +59,12 @@ def differentiated(expr: sp.Expr, order: tuple[sp.Symbol, int]) -> sp.Expr:
 @lru_cache(maxsize=4096)
 def _derivative(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
     """Repeated derivatives meet the same factors again and again, so each is remembered."""
+    if expr == symbol or not expr.has(symbol):
+        return sp.S(int(expr == symbol))
+    if isinstance(expr, sp.exp):
+        return expr * _derivative(expr.exp, symbol)
+    if expr.is_Pow and not expr.exp.has(symbol):
+        return expr * (_derivative(expr.base, symbol) * expr.exp / expr.base)
     if not (expr.is_Add or expr.is_Mul):
         return expr.diff(symbol)
     slopes = [_derivative(part, symbol) for part in expr.args]
