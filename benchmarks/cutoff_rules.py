@@ -52,6 +52,19 @@ HARSH = [
 """Errors whose transform has dips, and the signals on which the rule did worst in tuning."""
 
 
+ROUGH = [
+    ("uniform(2, 3)", "lognorm(0.1)", "DensityNorm(power=0)"),
+    ("beta(1.5, 1)", "gamma(9, scale=0.125)", "DensityNorm(power=1)"),
+    ("loguniform(1, 6)", "beta(4, 1)", "DensityNorm(power=1)"),
+    ("pareto(1.5)", "lognorm(0.3)", "DensityNorm(power=0)"),
+    ("truncpareto(2, 4)", "pareto(6)", "DensityNorm(power=0)"),
+    ("triang(0.9)", "beta(5, 1)", "DensityNorm(power=1)"),
+    ("beta(5, 2)", "uniform(0.7, 0.6)", "DensityNorm(power=0)"),
+    (["pareto(3)", "lognorm(0.4, scale=2)"], "beta(6, 1)", "DensityNorm(power=1)"),
+]
+"""Jumps and kinks. `extrapolated_interval` was tuned on the first two lists, and not on this."""
+
+
 def build(text, module):
     """The object that a call such as 'gamma(4, scale=0.25)' makes."""
     call = ast.parse(text, mode="eval").body
@@ -104,6 +117,7 @@ def judge(signal, error, functional, n, rng):
     grid = np.median([result.cutoff for result in default]) * np.geomspace(1 / 4, 3, 120)
     risks = mse(estimate_path(samples, **model, cutoffs=grid))
     paper = run(GoldenshlugerLepski.section5())
+    extrapolated = [result.extrapolated_interval() for result in default]
     return [
         mse([result.value for result in default]) / risks.min(),
         mse([result.value for result in paper]) / risks.min(),
@@ -111,6 +125,8 @@ def judge(signal, error, functional, n, rng):
         covers_truncated(default),
         covers([result.confidence_interval() for result in default], theta),
         covers([result.confidence_interval(within=within) for result in default], theta),
+        covers(extrapolated, theta),
+        np.mean(np.diff(extrapolated)) / (2 * 1.96 * np.sqrt(risks.min())),
     ]
 
 
@@ -118,8 +134,10 @@ def report(title, cases, seed):
     sizes, rng = REFERENCE["n"], np.random.default_rng(seed)
     print(f"\n## {title}\n\nEach cell gives n = {' / '.join(map(str, sizes))}.\n")
     print("| Signal | Error | Functional | MSE ratio, default | MSE ratio, Section 5 ", end="")
-    print("| θ_k covered, best k | θ_k covered, chosen k | θ covered | θ covered, `within` |")
-    print("|---" * 9 + "|")
+    print("| θ_k covered, best k | θ_k covered, chosen k ", end="")
+    print("| θ covered | θ covered, `within` ", end="")
+    print("| θ covered, extrapolated | its width over the oracle's |")
+    print("|---" * 11 + "|")
     table = []
     for case in cases:
         table.append([judge(*case, n, rng) for n in sizes])
@@ -139,6 +157,7 @@ def main(seed=0):
     report("Reference scenarios", cases, seed)
     report("Held-out scenarios", HELD_OUT, seed)
     report("Harsh scenarios", HARSH, seed)
+    report("Rough scenarios", ROUGH, seed)
 
 
 if __name__ == "__main__":

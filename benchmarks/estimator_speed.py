@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from finufft_path import theta_path
 
-from mellinsym import Pareto
+from mellinsym import ErrorSample, Pareto, Replicates
 from mellinsym.estimation import estimate, estimate_path
 from mellinsym.functionals import DensityNorm
 
@@ -75,6 +75,34 @@ def full_estimate(rng):
         print(f"| {n:,} | {full:.3g} ms | {full / short:.2f}× | {full / long:.2f}× |")
 
 
+def other_forms(rng):
+    """Each over the plain `estimate` on as many measurements, from the arrays as a user has them."""
+    error, sizes, rows = Pareto(1, 3), (500, 5000, 10**5, 10**6, 10**7), {}
+    for n in sizes:
+        x, u, place = rng.gamma(4, size=n), error.sample(n, rng), np.arange(n)
+        table = x[: n // 2, None] * rng.lognormal(0, 0.3, (n // 2, 2))
+        norm = partial(estimate, functional=DensityNorm())
+        plain = partial(norm, x * error.sample(n, rng), error=error)
+        forms = {
+            "no error": partial(plain, error=1),
+            "weights": partial(plain, weights=rng.lognormal(0, 0.5, n)),
+            "a new error sample": lambda plain=plain, u=u: plain(error=ErrorSample(u)),
+            "the same error sample again": partial(plain, error=ErrorSample(u)),
+            "new replicates": lambda norm=norm, table=table: norm(Replicates(table)),
+            "groups of 2": partial(plain, groups=place // 2),
+            "groups of 10": partial(plain, groups=place // 10),
+            "groups of 10, shuffled": partial(plain, groups=rng.permutation(place // 10)),
+            "50 groups": partial(plain, groups=place * 50 // n),
+        }
+        base, *times = best_times(plain, *forms.values(), rounds=9 if n < 10**6 else 3)
+        rows.setdefault("plain", []).append(f"{1e3 * base:.3g} ms")
+        for name, seconds in zip(forms, times, strict=True):
+            rows.setdefault(name, []).append(f"{seconds / base:.1f}×")
+    print(f"\n| Form | {' | '.join(f'n = {n:,}' for n in sizes)} |\n{'|---' * (len(sizes) + 1)}|")
+    for name, cells in rows.items():
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
 def memory(rng):
     print("\n| n = 1e8, memory-mapped | Peak extra memory |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -97,6 +125,7 @@ def main():
     rng = np.random.default_rng(0)
     against_baseline(rng)
     full_estimate(rng)
+    other_forms(rng)
     memory(rng)
 
 

@@ -42,6 +42,19 @@ def on_data(estimator, **options):
     return job
 
 
+def on_two(call):
+    """`call` takes the model and two samples, which are drawn outside the timing."""
+    return lambda model, size: seconds(call, model, *model.sample((2, size), rng=0))
+
+
+def estimated(model, y):
+    return ms.estimate(y, error=model.error, functional=model.functional)
+
+
+def curve(model, y):
+    return ms.estimate_density(y, error=model.error)
+
+
 def rate_at(model, digits):
     return ms.rate(model.smoothness, ms.OrdinarySmooth(1.5), adaptive=True).at("1e100", digits)
 
@@ -74,6 +87,40 @@ FEATURES = [
     ("`estimate_density`, n", 10**5, on_data(ms.estimate_density)),
     ("`estimate_survival`, n", 10**5, on_data(ms.estimate_survival)),
     ("`goodness_of_fit`, n", 300, on_data(ms.goodness_of_fit, null="signal")),
+    (
+        "`goodness_of_fit` with two symbols, n",
+        300,
+        on_two(lambda m, y, _: ms.goodness_of_fit(y, null=ms.Weibull(s, p), error=m.error)),
+    ),
+    (
+        "`goodness_of_fit` with groups, n",
+        10**4,
+        on_two(
+            lambda m, y, _: ms.goodness_of_fit(
+                y, null=m.signal, error=m.error, groups=np.arange(len(y)) // 10
+            )
+        ),
+    ),
+    (
+        "`two_sample_test`, n",
+        500,
+        on_two(lambda m, *samples: ms.two_sample_test(*samples, errors=[m.error] * 2)),
+    ),
+    (
+        "`estimate` and `extrapolated_interval`, n",
+        10**5,
+        on_two(lambda m, y, _: estimated(m, y).extrapolated_interval()),
+    ),
+    (
+        "a density and its simultaneous band at 400 points, n",
+        10**4,
+        on_two(lambda m, y, _: (found := curve(m, y)).band(found.grid, simultaneous=True)),
+    ),
+    (
+        "`simulate` with an error sample, replicates",
+        100,
+        lambda m, size: ms.simulate(m, 500, replicates=size, error_sample=True, progress=False),
+    ),
     (
         "`simulate` at n = 500, replicates",
         200,
@@ -160,6 +207,31 @@ def commands(folder):
         print(f"| mellinsym {name} | {process('-m', 'mellinsym', *arguments):.2g} |")
 
 
+def commands_on_data(folder):
+    known, rng = ["--column", "a", "--error", "LogNormal(0, 0.2)"], np.random.default_rng(0)
+    files = [folder / f"table{size}.csv" for size in (1000, 10_000)]
+    for file, size in zip(files, (1000, 10_000), strict=True):
+        a, b = rng.gamma(4, size=size) * rng.lognormal(0, 0.2, (2, size))
+        columns = [a, b, rng.random(size), np.arange(size) // 10, rng.lognormal(0, 0.2, size)]
+        np.savetxt(file, np.transpose(columns), delimiter=",", header="a,b,w,g,u", comments="")
+    print("\n| Command | 1,000 rows | 10,000 rows |\n|---|---|---|")
+    for name, command, options in [
+        ("with weights and groups", "estimate", [*known, "--weights", "w", "--groups", "g"]),
+        ("with replicates", "estimate", ["--replicates", "a", "b"]),
+        (
+            "with an error sample",
+            "density",
+            [*known[:2], "--error-sample", ..., "--error-column", "u"],
+        ),
+        ("with a figure", "survival", [*known, "--plot", folder / "curve.pdf"]),
+        ("with two symbols", "goodness-of-fit", [*known, "--null", "Gamma(a, b)"]),
+        ("", "two-sample", [..., *known]),
+    ]:
+        calls = ([file, *(file if each is ... else each for each in options)] for file in files)
+        times = " | ".join(f"{process('-m', 'mellinsym', command, *call):.2g}" for call in calls)
+        print(f"| `{command}` {name} | {times} |")
+
+
 def imports():
     compileall.compile_dir(Path(ms.__file__).parent, quiet=1)  # as an installation does
     codes = "import sympy, numpy, scipy.special", "from mellinsym import *", "import mellinsym"
@@ -176,6 +248,7 @@ def main():
     python_calls()
     with tempfile.TemporaryDirectory() as folder:
         commands(Path(folder))
+        commands_on_data(Path(folder))
     imports()
 
 

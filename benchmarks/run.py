@@ -15,6 +15,8 @@ NAMES = [
     "cutoff_rules",
     "curves",
     "goodness_of_fit",
+    "data_forms",
+    "levels",
 ]
 
 if __name__ == "__main__":

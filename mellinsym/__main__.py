@@ -1,6 +1,6 @@
 """``python -m mellinsym``."""
 
-from mellinsym.cli import main
+from mellinsym.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())

@@ -1,11 +1,22 @@
 """The command line. The arguments are read before anything heavy is imported."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from mellinsym.cli.arguments import parser
+
+_ALLOCATIONS = 100_000  # between collections; the default of 700 costs a third of a quick command
+
+
+def program() -> int:
+    """`main`, in a process of its own, which need not look for garbage as it starts or ends."""
+    gc.set_threshold(_ALLOCATIONS)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
