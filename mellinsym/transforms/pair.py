@@ -179,7 +179,9 @@ class MellinPair(AlongLine, Plottable):
         if self.free_symbols or point.free_symbols:
             known = sp.Limit(self.expr, z, point) if value is None else value
             return sp.Piecewise((known, self.strip.condition(line)))
-        if value is not None and self.closed_form:
+        if not self.closed_form:
+            return self.expr.xreplace({z: point}).evalf(_DIGITS)
+        if value is not None:
             return value
         with working_precision(_DIGITS + GUARD_DIGITS) as mp:
             return from_mpmath(precise_value(self.expr, z, to_mpmath(point, mp), mp), _DIGITS)

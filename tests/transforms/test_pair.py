@@ -86,3 +86,15 @@ def test_a_value_where_the_poles_of_a_g_function_and_a_gamma_cancel():
     pair = ms.mellin(sp.exp(-sp.sqrt(x)) * sp.sin(x) ** 2 / x**2)
     mass = integrate.quad(lambda u: 2 * np.exp(-u) * np.sin(u**2) ** 2 / u**3, 0, 25, limit=500)[0]
     assert float(pair.at(1)) == pytest.approx(mass, rel=1e-7)
+
+
+def test_a_value_by_quadrature_has_only_true_digits():
+    pair = ms.mellin(sp.exp(-x) * sp.erf(x) / (1 + x))
+    with mpmath.workdps(45):  # by the trapezoid rule, on a ray where less cancels
+        points = [mpmath.exp(mpmath.mpc(j, 10) / 32) for j in range(-42 * 32, 5 * 32)]
+        terms = (at ** (1 + 30j) * mpmath.exp(-at) * mpmath.erf(at) / (1 + at) for at in points)
+        expected = mpmath.fsum(terms) / 32
+        assert not pair.closed_form
+        assert abs(mpmath.mpmathify(pair.at(1 + 30 * sp.I)) / expected - 1) < 1e-28
+    with pytest.raises(ms.AccuracyError, match="too small"):
+        pair.at(1 + 300 * sp.I)
