@@ -15,7 +15,7 @@ from mpmath.libmp import NoConvergence
 
 from mellinsym.numerics import error_function
 from mellinsym.numerics.locking import exclusive
-from mellinsym.numerics.meijer import POLE, meijer_g
+from mellinsym.numerics.meijer import FINAL_NAN, meijer_g
 from mellinsym.numerics.precision import working_precision
 from mellinsym.numerics.zeta import zeta_derivative
 
@@ -30,6 +30,7 @@ _EXTRA_BITS = (30, 100, 300, 900, 2700, 8100)  # a value that cancels beyond the
 _LIMIT_BITS = 900  # the extra bits up to which a limit is sought
 _TREND_BITS = 300  # and those from which a steady fall or rise counts as a zero or a pole
 _BORROWED_SLACK = 16  # bits between the two precisions at which mpmath's functions are compared
+_SLOWEST_RATIO = 0.99  # of the terms of a series that is still worth summing
 _NAN = acb("nan")
 
 
@@ -46,16 +47,35 @@ def _on_reals(function: Callable[..., Any]) -> Callable[..., Ball]:
     )
 
 
-def _hypergeometric(count: int, *arguments: Ball) -> Ball:
+def _hypergeometric(count: int, whole: dict[str, bool], *arguments: Ball) -> Ball:
     upper, lower, u = arguments[:count], arguments[count:-1], arguments[-1]
     special = {(0, 1): u.hypgeom_0f1, (1, 1): u.hypgeom_1f1, (2, 1): u.hypgeom_2f1}
-    value = method(*upper, *lower) if (method := special.get((len(upper), len(lower)))) else _NAN
+    if whole and abs(1 - u) < 1 - _SLOWEST_RATIO and _is_rough(1 - u):
+        return FINAL_NAN  # only more bits can help
+    method = special.get((len(upper), len(lower)))
+    value = method(*upper, *lower, **whole) if method else _NAN
+    if whole and not abs(u) < _SLOWEST_RATIO:  # more bits will serve, but no series
+        return value
     # Arb allows a series terms in proportion to the precision, and large parameters need many.
     for multiple in (1, 2, 4, 8):
         if not value.is_finite():
             with flint.ctx.workprec(multiple * flint.ctx.prec):
                 value = u.hypgeom(list(upper), list(lower))
     return value
+
+
+def _is_rough(ball: Ball) -> bool:
+    """Whether it has lost nearly half its bits, from where Arb turns to a slow integral."""
+    return bool(ball.rel_accuracy_bits() < 0.6 * flint.ctx.prec)
+
+
+def _whole_differences(series: sp.hyper) -> dict[str, bool]:
+    """Which differences of a ₂F₁'s parameters are integers; rounded balls cannot show it."""
+    if (len(series.ap), len(series.bq)) != (2, 1):
+        return {}
+    (a, b), (c,) = series.ap, series.bq
+    gaps = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
+    return {name: gap.is_Integer for name, gap in gaps.items()}
 
 
 def _modified_bessel(method: Callable[..., Ball], cancels: bool, order: Ball, u: Ball) -> Ball:
@@ -180,7 +200,7 @@ class BallFunction:
         symbols = tuple(symbol for symbol in self._symbols if expr.has(symbol))
         borrowed = partial(_borrowed, self._fallback, expr, symbols)
         if isinstance(expr, sp.hyper):
-            series = partial(_hypergeometric, len(expr.ap))
+            series = partial(_hypergeometric, len(expr.ap), _whole_differences(expr))
         elif isinstance(expr, sp.meijerg):
             series = partial(meijer_g, len(expr.bm), len(expr.an), len(expr.ap))
         else:
@@ -190,7 +210,7 @@ class BallFunction:
             point, arguments = inputs[: len(symbols)], inputs[len(symbols) :]
             # Arb gives up outside the unit disc, and where parameters differ by inexact integers.
             value = series(*arguments)
-            final = value.is_finite() or value is POLE or not arguments[-1].is_finite()
+            final = value.is_finite() or value is FINAL_NAN or not arguments[-1].is_finite()
             return value if final else borrowed(*point)
 
         return summed, [*symbols, *expr.ap, *expr.bq, expr.argument]

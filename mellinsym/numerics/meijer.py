@@ -10,8 +10,8 @@ _LARGEST_ROOT = 30  # of the argument: the terms peak near exp of it, and then c
 _NEAR_ONE = 0.9  # closer to the edge of its disc, a series needs too many terms
 _SLACK = 16  # bits that a parameter may have lost, and still be taken at its centre
 _NAN = acb("nan")
-POLE = acb("nan")
-"""There is no value, so no other method need be tried."""
+FINAL_NAN = acb("nan")
+"""No other method would find a value either."""
 
 
 def meijer_g(m: int, n: int, p: int, *arguments: acb) -> acb:
@@ -19,7 +19,7 @@ def meijer_g(m: int, n: int, p: int, *arguments: acb) -> acb:
     a, b, u = list(arguments[:p]), list(arguments[p:-1]), arguments[-1]
     gaps = (upper - lower for upper in a[:n] for lower in b[:m])
     if any(gap.real > 0.5 and gap.contains_integer() for gap in gaps):
-        return POLE
+        return FINAL_NAN  # a pole
     if (m, p, len(b)) == (2, 1, 2):
         return _tricomi(bool(n), *arguments)
     if not u.real > 0:

@@ -297,3 +297,13 @@ def test_a_kink_that_cannot_be_solved_for_is_confirmed():
         check = ms.check_plancherel(density, ms.DensityNorm())
         assert abs(check.frequency_side * mass**2 / square - 1) < 1e-28
     assert check.verdict == "confirmed"
+
+
+def test_a_density_with_a_series_at_the_edge_of_its_disc_is_confirmed():
+    check = ms.check_plancherel(ms.Lomax(2.3, 1) * ms.Uniform(0, 1), ms.DensityNorm())
+    # Under a uniform factor the norm is E 1/max(X₁, X₂).
+    expected = mpmath.quad(
+        lambda at: 4.6 * (1 + at) ** -3.3 * (1 - (1 + at) ** -2.3) / at, [0, 1, mpmath.inf]
+    )
+    assert check.verdict == "confirmed"
+    assert float(check.value) == pytest.approx(float(expected), rel=1e-12)

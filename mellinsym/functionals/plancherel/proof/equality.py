@@ -10,6 +10,7 @@ from mellinsym.symbolic import Region, Sealed, attempt
 
 _SECONDS = 2.0
 _WORTH_OF_NORMAL_FORM = 1.3  # it reads better than a raw result that is this much shorter
+_MAX_STEPS = 10  # the sum of a series' parameters; beyond it, expanding takes seconds
 _MAX_SEARCHED = 80  # operations in a difference that SymPy's general methods can settle quickly
 
 
@@ -85,5 +86,6 @@ def _rewritings(difference: sp.Expr, region: Region) -> Iterator[sp.Expr]:
 
 
 def _is_small(series: sp.hyper) -> bool:
-    """SymPy's table has small multiples of ½, and searches long for anything else."""
-    return all((2 * p).is_Integer and abs(p) < 8 for p in (*series.ap, *series.bq))
+    """SymPy's table has multiples of ½, and each step away from its entries multiplies the time."""
+    parameters = (*series.ap, *series.bq)
+    return all((2 * p).is_Integer for p in parameters) and sum(map(abs, parameters)) <= _MAX_STEPS
