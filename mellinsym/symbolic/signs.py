@@ -204,6 +204,9 @@ def _keeps_sign(piece: Piece, region: Region, strict: bool) -> bool:
     if piece.expr.is_nonnegative or _is_plainly_positive(piece.expr, piece, region):
         return True
     if sp.Tuple(*piece).free_symbols <= {x}:
+        moved = Piece(piece.near_lower, sp.S.Zero, piece.upper - piece.lower)
+        if piece.lower != 0 and _is_plainly_positive(moved.expr, moved, region):
+            return True  # SymPy knows the sign of x, but not that of x - lower
         if (roots := roots_inside([piece.expr], piece, region)) is None:
             raise _undecided(piece)
         points = (Piece(x, *ends).inside for ends in pairwise([piece.lower, *roots, piece.upper]))
