@@ -76,7 +76,7 @@ def full_estimate(rng):
 
 
 def other_forms(rng):
-    """Each over the plain `estimate` on as many measurements, from the arrays as a user has them."""
+    """Each over the plain `estimate` on as many measurements, starting from a user's arrays."""
     error, sizes, rows = Pareto(1, 3), (500, 5000, 10**5, 10**6, 10**7), {}
     for n in sizes:
         x, u, place = rng.gamma(4, size=n), error.sample(n, rng), np.arange(n)

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from mellinsym.cli import formulas
@@ -57,9 +58,15 @@ def _read(file: str, own: Namespace, arguments: Namespace) -> Data:
         raise ValueError("--error-column goes with --error-sample.")
     error: Any = None
     if own.error is not None:
+        if Path(own.error).suffix.lower() in (".csv", ".tsv", ".txt", ".npy", ".gz"):
+            raise ValueError("--error takes a law. For a file of draws, use --error-sample.")
         error = formulas.in_time(lambda: as_error(formulas.law_or_function(own.error)))
     elif own.error_sample:
-        error = ErrorSample(read(own.error_sample, _key(own.error_column)).values)
+        try:
+            error = ErrorSample(read(own.error_sample, _key(own.error_column)).values)
+        except ValueError as refusal:
+            text = str(refusal).replace("--column-number", "--error-column '#N'")
+            raise ValueError(text.replace("--column", "--error-column")) from None
     elif own.column is not None or len(own.replicates) < 2:
         raise ValueError("--replicates takes two columns or more, in place of --column.")
     columns = [_key(name) for name in own.replicates] if own.replicates else own.column

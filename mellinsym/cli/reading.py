@@ -185,7 +185,7 @@ def _plain_cells(
         sep=separator if others and separator != ALIGNED else "\x1e",
         decimal=mark or "\x1f",  # neither stands in any table
         names=range(len(others) + len(layout.positions)),
-        dtype=dict.fromkeys(others, "S12") | {width: "S1"} | dict.fromkeys(labelling, "category"),
+        dtype=dict.fromkeys(others, "S12") | {width: "S1"} | dict.fromkeys(labelling, object),
         skipinitialspace=True,
         skip_blank_lines=False,
         low_memory=False,
@@ -199,9 +199,9 @@ def _plain_cells(
             if chunk[position].dtype.kind in "fiu" and isinstance(chunk.index, pd.RangeIndex):
                 values[:] = chunk[position]
         for position in labelling:  # a missing label has the code -1
-            found = chunk[position].cat
-            labels.append(np.array([*map(str.strip, found.categories), ""], object)[found.codes])
-            part[:, (found.codes < 0).to_numpy()] = np.nan
+            codes, found = pd.factorize(chunk[position])
+            labels.append(np.array([*map(str.strip, found), ""], object)[codes])
+            part[:, codes < 0] = np.nan
         rest = {index: chunk[index].to_numpy() for index in others}
         if width - 1 in rest:  # pandas fills a short row with blanks
             part[:, rest[width - 1] == b""] = np.nan
@@ -271,11 +271,12 @@ def _valid(entries: _Entries, observed: int, drop_invalid: bool) -> Column:
     if flaws or not all(map(_are_valid, numbers)):
         keep, problems, dropped = _sound_rows(entries, observed)
         listed = ", ".join(problems)
+        more = ", each with its weight or group" * (len(numbers) > observed or labels is not None)
         if not keep.any():
             raise ValueError(f"it has no positive numbers{listed and ', only '}{listed}.")
         if problems and not drop_invalid:
             raise ValueError(
-                f"observations must be positive numbers, but it has {listed}. "
+                f"observations must be positive numbers{more}, but it has {listed}. "
                 "Correct these, or leave out their rows with --drop-invalid."
             )
         notes = [f"Dropped {problem}." for problem in problems] + notes

@@ -1,7 +1,7 @@
 """Everything that was observed, in whichever form it was given, and where its noise comes from."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class Observed(NamedTuple):
         cls, y: object, error: object, weights: object, groups: object, *, searching: bool = True
     ) -> "Observed":
         """From the arguments that every estimator and test takes."""
+        _require_one_order(y, weights, groups)
         if not isinstance(y, Replicates):
             spectrum = given_error(error)
             return cls(Sample(y, weights=weights, groups=groups, searching=searching), spectrum)
@@ -55,11 +56,34 @@ class Observed(NamedTuple):
         sample = self.sample
         return self.has_exact_error and sample.size == sample.n and sample.design.bounds is None
 
+    @property
+    def degrees_of_freedom(self) -> float:
+        """Of Student's t: those of the sample, or of an estimated error if they are fewer."""
+        of_error = (
+            self.spectrum.size - 1 if isinstance(self.spectrum, EstimatedSpectrum) else math.inf
+        )
+        return min(self.sample.degrees_of_freedom, max(of_error, 1))
+
     def noise(self, c: float, cutoff: float) -> "Noise":
         """The sources of noise on a line, up to a cut-off."""
         units = self.sample.units(c, cutoff, one_by_one=self.subjects is not None)
         log_unit = float(self.sample.transform(c, cutoff).log_heaviest)
         return Noise(units, c, log_unit, self.spectrum, self.subjects)
+
+
+def _require_one_order(*columns: Any) -> None:
+    """Columns are paired by position, which is not what Series in different orders mean."""
+    indexes = [column.index for column in columns if hasattr(column, "iloc")]
+    for index in indexes[1:]:
+        if (
+            not index.equals(indexes[0])
+            and index.isin(indexes[0]).all()
+            and len(index) == len(indexes[0])
+        ):
+            raise ValueError(
+                "y, weights and groups have the same index in different orders, and are paired by "
+                "position. Take them from one table, or align them with .loc[y.index]."
+            )
 
 
 def given_error(error: object) -> ErrorSpectrum:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from mellinsym.errors import AssumptionError
 from mellinsym.estimation.data.binning import encode, log_ratios
 from mellinsym.estimation.data.design import Design, checked_design
 from mellinsym.estimation.data.empirical import (
@@ -28,6 +29,7 @@ COMPRESS_FROM = 20_000
 """Smaller samples are quicker to evaluate as they are."""
 
 _AHEAD, _FAR = 4, 100  # a later pass serves two more octaves, unless it is that far beyond ample
+_LEAST_SIZE = 1.25  # as for two weights in the ratio 8 : 1
 _THINNING = 8  # a search starts from this fraction of the reach of its first pass
 
 
@@ -79,6 +81,11 @@ class Sample:
         self.span = log_range(*self.extremes)
         total, squares = self._weight_sums()
         self.size = total * (total / squares)
+        if self.size < _LEAST_SIZE:
+            raise AssumptionError(
+                "One observation has nearly all of the weight, and the estimator needs pairs. "
+                "Check the weights, or cap the largest."
+            )
         self.tally = tally if searching else NO_TIES
         self.heaps = Heaps(tally, self.n, total) if self.tally.is_heaped(self.n) else None
 

@@ -138,7 +138,7 @@ def estimate_survival(
 def _fields(observed: Observed, inversion: Inversion, shape: Shape) -> tuple[Any, ...]:
     kernel, k, sample = inversion.kernel, inversion.cutoff, observed.sample
     public = k, kernel.c, sample.n, kernel.error, observed.spectrum.assumption
-    return *public, sample.degrees_of_freedom, observed.noise(kernel.c, k), inversion, shape
+    return *public, observed.degrees_of_freedom, observed.noise(kernel.c, k), inversion, shape
 
 
 def _inverted(observed: Observed, cutoff: object, c: object, *, tail: bool) -> Inversion:

@@ -40,7 +40,7 @@ class Curve(Plottable):
     assumption : str
         What that estimate rests on that the data cannot check, if anything.
     degrees_of_freedom : float
-        Of Student's t in the band: finite under groups or unequal weights.
+        Of Student's t in the band: finite under groups, weights or an estimated error.
     """
 
     name: ClassVar[str]
@@ -131,7 +131,7 @@ class Curve(Plottable):
         >>> X, U = ms.Gamma(4, 1), ms.Uniform(0, 1)
         >>> low, high = ms.estimate_density((X * U).sample(5000, rng=0), error=U).band([2, 6])
         >>> low.round(2), X.pdf([2, 6]).round(2), high.round(2)
-        (array([0.15, 0.07]), array([0.18, 0.09]), array([0.21, 0.09]))
+        (array([0.14, 0.08]), array([0.18, 0.09]), array([0.22, 0.09]))
         """
         array, inversion = _checked_points(points), self._inversion
         critical_value(level)  # refuses a bad level even if no point needs it

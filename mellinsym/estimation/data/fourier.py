@@ -136,7 +136,7 @@ class SampledSums:
     def __call__(self, ts: Floats) -> Complexes:
         """The sums at a vector of frequencies, along the last axis."""
         nearest, powers = _split(ts / self.step)
-        local = self._up_to(int(nearest.max()) + TAPS + 1)[1].take(nearest, axis=-2)
+        local = self._up_to(int(nearest.max(initial=0)) + TAPS + 1)[1].take(nearest, axis=-2)
         return np.einsum("...tp,tp->...t", local, powers)
 
     def on_grid(self, step: float, count: int) -> Complexes:

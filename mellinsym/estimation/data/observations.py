@@ -93,7 +93,7 @@ def whole_number(given: object, name: str, least: int, most: int, why: str = "")
     """`given` as an int within the limits, for which `why` may give a reason."""
     if not least <= (value := real_number(given)) <= most or value % 1:
         raise ValueError(
-            f"{name} must be a whole number from {least} to {most:,}, not {given}.{why}"
+            f"{name} must be a whole number from {least} to {most:,}, not {given!s:.40}.{why}"
         )
     return int(value)
 
@@ -114,14 +114,13 @@ def _refuse_disguises(given: object, name: str) -> None:
             for item in given:
                 _refuse_disguises(item, name)
     elif isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+        way_out = ".filled(0)" if name == "weights" else ".compressed()"
         raise ValueError(
             f"{name} has masked values ({np.ma.count_masked(given)} of {given.size}, the first at "
-            f"index {np.argmax(given.mask)}). To leave them out, pass {name}.compressed()."
+            f"index {np.argmax(given.mask)}). To leave them out, pass {name}{way_out}."
         )
     elif hasattr(given, "columns"):
-        raise ValueError(
-            f"{name} is a table. Pass one of its columns, or an array with one sample in each row."
-        )
+        raise ValueError(f"{name} is a table. Pass one of its columns, or its values as an array.")
 
 
 def _from_objects(values: NDArray[Any], name: str) -> Floats:

@@ -268,6 +268,8 @@ def as_spectrum(error: object) -> ErrorSpectrum:
     """`error` itself if it is a spectrum, or else that of its law."""
     if isinstance(error, Distribution):
         return _of_law(error)
+    if isinstance(error, type):
+        raise ValueError(f"{error.__name__} needs its arguments: error={error.__name__}(...).")
     # Asking a protocol takes as long as a tenth of an estimate.
     if ErrorSpectrum in type(error).__mro__ or isinstance(error, ErrorSpectrum):
         return cast(ErrorSpectrum, error)

@@ -19,6 +19,7 @@ from mellinsym.estimation.sample import Sample
 _FLOORS = 4.0  # below so many noise floors, dividing by |M φ|² adds more error than it removes
 _SCAN = 8  # steps to the fastest oscillation: the spectrum is then nearly straight between them
 _FIRST_STEPS = 168  # as far as the first grid of sums reaches
+_ROUNDING = 1e-10  # of a mean of terms of modulus one, compressed or not
 _NARROWEST = 1e-9  # range of log U that is told from a constant
 
 
@@ -50,12 +51,15 @@ class SampleMeans:
 
 
 class EstimatedSpectrum(ErrorSpectrum):
-    """A spectrum with sampling noise, trusted until it first sinks to four noise floors."""
+    """A spectrum with sampling noise, trusted until it first sinks to four noise floors.
+
+    `size` is the number of independent draws or subjects behind it.
+    """
 
     strip = EVERY_LINE
 
-    def __init__(self, means: SampleMeans) -> None:
-        self._means = means
+    def __init__(self, means: SampleMeans, size: float) -> None:
+        self._means, self.size = means, size
         self._trusted: dict[float, tuple[float, bool]] = {}
 
     def estimate(self, c: float, ts: Floats) -> tuple[Complexes, Floats]:
@@ -77,7 +81,8 @@ class EstimatedSpectrum(ErrorSpectrum):
             if not clear[0]:
                 raise AssumptionError(
                     f"{self!r} says too little of the error on the line c = {c:g}: it is too "
-                    "small, or a few values outweigh the rest. Use more draws, or c nearer to 1."
+                    "small, or a few values outweigh the rest. Use more draws"
+                    + ("." if c == 1 else ", or c nearer to 1.")
                 )
             reached = step * (count if clear.all() else int(clear.argmin()))
             has_ended = not (clear.all() and self._means.serves(c, 4 * reached))
@@ -134,15 +139,15 @@ class ErrorSample(EstimatedSpectrum):
 
     def __init__(self, u: ArrayLike | SampleSummary) -> None:
         draws = u if isinstance(u, SampleSummary) else checked_observations(u, name="u")
-        super().__init__(SampleMeans(Sample(draws)))
-        self.n = self._means.sample.n
+        sample = Sample(draws)
+        super().__init__(SampleMeans(sample), sample.size)
+        self.n = sample.n
 
     def estimate(self, c: float, ts: Floats) -> tuple[Complexes, Floats]:
         means, square, unit = self._means(c, ts)
-        size = self._means.sample.size
-        floor = square / size
+        floor = square / self.size
         # Far below its floor the estimate is never used, and only has to stay finite.
-        pairs = np.maximum((np.abs(means) ** 2 - floor) / (1 - 1 / size), floor / _FLOORS)
+        pairs = np.maximum((np.abs(means) ** 2 - floor) / (1 - 1 / self.size), floor / _FLOORS)
         logs = unit + np.log(pairs) / 2 + 1j * np.angle(means)
         return logs, np.full(len(ts), unit + math.log(floor) / 2)
 
@@ -157,8 +162,9 @@ class ErrorSample(EstimatedSpectrum):
         """Whether `other` holds the same draws, so that its noise is the same too."""
         if not isinstance(other, ErrorSample):
             return False
-        mine, theirs = (each._means.sample for each in (self, other))
-        return mine.n == theirs.n and mine.extremes == theirs.extremes
+        ts = np.geomspace(0.1, 10, 8) / self._means.span
+        same = self.size == other.size and self._means.span == other._means.span
+        return same and np.allclose(self._means(1, ts)[0], other._means(1, ts)[0], 0, _ROUNDING)
 
     def _location(self, c: float) -> float:
         return self._means.sample.log_scale(c).location

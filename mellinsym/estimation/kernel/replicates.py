@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mellinsym.display import html_table
+from mellinsym.errors import AssumptionError
 from mellinsym.estimation.data.design import Design
 from mellinsym.estimation.data.fourier import Complexes
 from mellinsym.estimation.data.influence import Knots, Term, Units
@@ -28,7 +29,11 @@ from mellinsym.estimation.sample import Sample
 MAX_PAIRS = 50_000_000
 """The limit on pairs of replicates, each of which takes about 50 bytes."""
 
-_SUNK, _RISEN = 2.0, 4.0  # standard errors of Ψ: between two such lobes M φ may change its sign
+_SUNK = 2.0  # standard errors of Ψ: once it has been this low, M φ may have changed its sign
+_HARMLESS = 0.5  # of the spectrum's noise, which a part of unknown sign may be
+_OFFSET_ERRORS = 5.5  # by Hoeffding's inequality, a sound column passes this once in a million
+_OFFSET_SHARE = 0.15  # of the error's spread; a smaller offset adds 2% to its variance at most
+_CHECKED_ROWS = 20_000  # enough to see such an offset
 _ROUNDING = 1e-24  # the square of what Ψ is computed to
 
 
@@ -45,7 +50,7 @@ class Replicates:
     ----------
     table : array_like or DataFrame
         One row a subject, with NaN for a missing replicate; or rows of unequal length. A subject
-        that was measured once still counts, though it says nothing about the error.
+        that was measured once still counts, but many such subjects lower the largest cut-off.
 
     Attributes
     ----------
@@ -80,6 +85,7 @@ class Replicates:
         kept = values[present]
         if not 0 < kept.min() <= kept.max() < math.inf:
             refuse_values(np.where(present, values, 1), "table")
+        _require_alike(values[:: len(values) // _CHECKED_ROWS + 1])
         self._logs = np.log(kept)
         self._starts = np.cumsum(self.counts) - self.counts
         self.geometric_means = np.exp(np.add.reduceat(self._logs, self._starts) / self.counts)
@@ -100,7 +106,10 @@ def _checked_table(table: object) -> Floats:
         table = np.where(np.ma.getmaskarray(table), np.nan, real_array(table.data, "table"))
     elif isinstance(table, list | tuple) and table and all(np.ndim(row) == 1 for row in table):
         width = max(map(len, table))
-        table = [[*row, *[math.nan] * (width - len(row))] for row in table]
+        table = [
+            [*(math.nan if v is None else v for v in row), *[math.nan] * (width - len(row))]
+            for row in table
+        ]
     values = np.asarray(real_array(table, "table"), dtype=np.float64)
     if values.ndim != 2 or min(values.shape) < 2:
         raise ValueError(
@@ -108,6 +117,25 @@ def _checked_table(table: object) -> Floats:
             f"shape {values.shape}. For one measurement each, pass y itself with error=."
         )
     return values
+
+
+def _require_alike(values: Floats) -> None:
+    """Refuse a column that stands above or below the rest: its error is not theirs."""
+    logs = np.log(values)
+    present = ~np.isnan(logs)
+    logs = np.where(present, logs, 0)
+    counts = present.sum(axis=1, keepdims=True)
+    gaps = present * (counts * logs - logs.sum(axis=1, keepdims=True)) / (counts - 1).clip(1)
+    sums, sizes = gaps.sum(axis=0), np.linalg.norm(gaps, axis=0)
+    rows = (present & (counts > 1)).sum(axis=0)
+    odd = np.abs(sums) > sizes * np.maximum(_OFFSET_ERRORS, _OFFSET_SHARE * np.sqrt(rows)) + 1e-9
+    if odd.any():
+        column = int(np.argmax(odd * np.abs(sums)))
+        raise AssumptionError(
+            f"Column {column + 1} of the table is {math.exp(sums[column] / rows[column]):.3g} "
+            "times the others on average, but replicates must share one law of the error. "
+            "Check the columns and divide out that factor, or shuffle rows that you have sorted."
+        )
 
 
 class Subjects(NamedTuple):
@@ -157,7 +185,9 @@ class ReplicatedError(EstimatedSpectrum):
 
     def __init__(self, subjects: Subjects) -> None:
         pairs, counts, self._floor = subjects
-        super().__init__(SampleMeans(Sample(np.exp(pairs.offsets), weights=pairs.shares)))
+        super().__init__(
+            SampleMeans(Sample(np.exp(pairs.offsets), weights=pairs.shares)), 1 / self._floor
+        )
         shares = np.bincount(counts.offsets.astype(np.intp), counts.shares)
         self._mixture = {r: float(shares[r]) for r in np.flatnonzero(shares).tolist()}
 
@@ -184,17 +214,19 @@ class ReplicatedError(EstimatedSpectrum):
         for count, share in self._mixture.items():
             values, errors = self._ratio(count, c, ts)
             total += share * self._power(count, values, errors)
-            noise += share * ((abs(values) + errors) ** (count / 2) - abs(values) ** (count / 2))
+            noise += share * _spread(count, values, errors)
         with np.errstate(divide="ignore"):
             return np.log(total), np.log(noise)
 
     def _clear(self, c: float, ts: Floats) -> np.ndarray:
-        clear = super()._clear(c, ts)
-        for count in (count for count in self._mixture if count % 2):
-            values, errors = self._ratio(count, c, ts[1:])
-            sunk = np.logical_or.accumulate(values.real < _SUNK * errors)
-            clear &= ~(sunk & (abs(values) > _RISEN * errors))
-        return clear
+        """Ψ shows only the modulus of an odd power of M φ, which must not matter past its zero."""
+        unknown, noise = np.zeros((2, len(ts)))
+        for count, share in self._mixture.items():
+            values, errors = self._ratio(count, c, ts)
+            sunk = np.logical_or.accumulate(values.real < _SUNK * errors) & bool(count % 2)
+            unknown += share * sunk * np.maximum(abs(values), _SUNK * errors) ** (count / 2)
+            noise += share * ~sunk * _spread(count, values, errors)
+        return super()._clear(c, ts) & (unknown <= _HARMLESS * noise)[1:]
 
     def terms(
         self, subjects: Subjects, c: float, ts: Floats, coefficients: Complexes
@@ -211,10 +243,9 @@ class ReplicatedError(EstimatedSpectrum):
             above, below = (self._power(count, values + step, errors) for step in (errors, -errors))
             slopes = coefficients * (share * (above - below) / (4 * errors))
             tilt = (c - 1) / count
-            sides = (
-                [(1 + tilt, slopes), (1 - tilt, slopes.conj())] if tilt else [(1, 2 * slopes.real)]
-            )
-            by_pair += sum(knots.waves(line, ts / count, each) for line, each in sides)
+            by_pair += knots.waves(1 + tilt, ts / count, slopes if tilt else slopes + slopes.conj())
+            if tilt:
+                by_pair += knots.waves(1 - tilt, ts / count, slopes.conj())
         terms = [knots.centred(by_pair)]
         if len(self._mixture) > 1:
             terms.append(
@@ -224,3 +255,8 @@ class ReplicatedError(EstimatedSpectrum):
 
     def __repr__(self) -> str:
         return "the error estimated from the replicates"
+
+
+def _spread(count: int, values: Complexes, errors: Floats) -> Floats:
+    """The standard error of Ψ^(`count`/2), from that of Ψ."""
+    return (abs(values) + errors) ** (count / 2) - abs(values) ** (count / 2)

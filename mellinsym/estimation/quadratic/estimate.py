@@ -101,7 +101,7 @@ def estimate(
         tail_stretch=stretch,
         degenerate_error=float(degenerate_errors[chosen]),
         n=sample.n,
-        degrees_of_freedom=sample.degrees_of_freedom,
+        degrees_of_freedom=observed.degrees_of_freedom,
         assumption=kernel.spectrum.assumption,
         error=kernel.error,
         functional=functional,

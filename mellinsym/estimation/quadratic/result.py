@@ -45,7 +45,7 @@ class Estimate(Plottable):
     n : int
         The number of observations, or of subjects, that have a weight above zero.
     degrees_of_freedom : float
-        Of Student's t in the intervals: finite under groups or unequal weights.
+        Of Student's t in the intervals: finite under groups, weights or an estimated error.
     assumption : str
         What an estimated error rests on that the data cannot check, if anything.
     error, functional, rule
@@ -160,7 +160,8 @@ class Estimate(Plottable):
         norm the jumps are that derivative's. The data cannot check this.
 
         The upper end of `truncated_interval` gains a high quantile of θ - θ_k, among smooth
-        continuations of the sample's spectrum. The level rests on simulation.
+        continuations of the sample's spectrum. It is infinite if that has hardly begun to fall
+        at the cut-off. The level rests on simulation.
 
         Parameters
         ----------

@@ -17,7 +17,7 @@ from mellinsym.estimation.extent import Spectrum
 from mellinsym.estimation.kernel.kernel import Kernel, as_far_as_known
 
 _ORDERS = np.array([1, 1.25, 1.5, 2, 3, 5, 10, 100])
-_WIDTHS = np.geomspace(1 / 64, 4, 80)  # times the frequency at which the signal ends
+_WIDTHS = np.geomspace(1 / 64, 16, 96)  # times the frequency at which the signal ends
 _FROM = (0.0, 0.5)  # times that frequency: one fit follows the whole spectrum, and one its end
 _TO = 2.0  # times the cut-off
 _MODEL_ERROR = 0.06  # in amplitude: no real spectrum is exactly a bell
@@ -62,5 +62,6 @@ def tail_quantile(spectrum: Spectrum, kernel: Kernel, cutoff: float, probability
         tails = 2 * np.trapezoid(integrands * beyond, np.log(beyond))
     # The model's error need not average out, so the amplitude gains twice that.
     tails *= (1 + 2 * _MODEL_ERROR) ** 2
+    tails.reshape(len(orders), -1)[:, -1] = np.inf  # a spectrum that is still flat may go on so
     quantiles = (np.quantile(tails, probability, weights=f, method="inverted_cdf") for f in fits)
     return float(max(quantiles))

@@ -19,16 +19,18 @@ from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.error_spectrum import ErrorSpectrum, LogScale
 from mellinsym.estimation.testing.scores import as_vector
 from mellinsym.laws import Distribution
-from mellinsym.numerics import compile_log, compile_numpy
+from mellinsym.numerics import compile_log
 
 MAX_PARAMETERS = 8
 
 _NODES, _SPACING = 16, 0.4  # radians for each standard deviation of log Y
-_STARTS, _CANDIDATES = 12, 2000  # for each parameter; and the points that they are picked from
+_STARTS, _CANDIDATES = 8, 2000  # for each parameter; and the points that they are picked from
 _DIFFERENCE = 1e-6  # in a coordinate, for derivatives
 _LONGEST_STEP = 2.0  # in a coordinate
 _FARTHEST = 25.0  # that a coordinate may move from where the logarithm's moments put it
 _MOST_STEPS = 60
+_LEAST_DAMPING = 1e-8  # which keeps the equations regular where two parameters do the same
+_NEAR = 5.0  # spreads of log Y; the nearest alias is 16 away
 _SETTLED = 1e-4  # relative gain of a step, which then moves the fit by 1% of its noise
 _DEGENERATE = 1e-4  # singular value, relative: well above the error of the derivatives
 _QUICK = (sp.gamma, sp.exp, sp.log, sp.erf, sp.erfc)  # others take Arb, and 100 times as long
@@ -52,10 +54,10 @@ class FreeNull:
                 f"{law!r} has no closed-form transform, which a fit needs. Give numbers for "
                 f"{', '.join(map(str, self.symbols))}."
             )
-        self._law, self._log = law, compile_log(pair.expr, z, *names)
+        self.law, self._log = law, compile_log(pair.expr, z, *names)
         self.is_quick = all(isinstance(f, _QUICK) for f in pair.expr.atoms(sp.Function) if f.has(z))
-        self._allowed = compile_numpy(sp.And(*pair.conditions), tuple(names))
-        self._strip = compile_numpy(sp.Tuple(pair.strip.lower, pair.strip.upper), tuple(names))
+        region = sp.Tuple(pair.strip.lower, pair.strip.upper, sp.And(*pair.conditions))
+        self._region = sp.lambdify(names, region, ["scipy", "numpy"], docstring_limit=0)
         signs = ({name > 0, name >= 0} & {sp.true, *pair.conditions} for name in names)
         self._positive = np.array([bool(each) for each in signs])
 
@@ -68,9 +70,9 @@ class FreeNull:
         """Which rows give a law, and one under which the statistic has a variance."""
         values = self.values(coordinates)
         with np.errstate(all="ignore"):
-            lower, upper = self._strip(*values.T)
+            lower, upper, allowed = self._region(*values.T)
             inside = (lower < min(c, 2 * c - 1)) & (max(c, 2 * c - 1) < upper)
-            return inside & self._allowed(*values.T) & np.isfinite(values).all(axis=1)
+            return inside & allowed & np.isfinite(values).all(axis=1)
 
     def log(self, c: float, ts: Floats, coordinates: Floats) -> Complexes:
         """log M_c f at `ts`, with a row of nan for coordinates that are not admitted."""
@@ -80,26 +82,35 @@ class FreeNull:
             logs[admitted] = self._log(c + 2j * math.pi * ts, *values)
         return logs
 
-    def starts(self, c: float) -> Floats:
-        """Admitted coordinates, always the same, from which to search."""
-        size = len(self.symbols)
-        reach = np.geomspace(0.7, 8, _CANDIDATES)[:, None]
-        candidates = reach * np.random.default_rng(0).standard_normal((_CANDIDATES, size))
-        starts = candidates[self.admits(c, candidates)][: _STARTS * size]
-        if not len(starts):
+    def candidates(self, c: float, scale: LogScale) -> Floats:
+        """Admitted coordinates, always the same for data of one `scale`, from which to search.
+
+        Any parameter may be a scale, a rate or a location of log X, so each is tried as each.
+        """
+        rng, shape = np.random.default_rng(0), (_CANDIDATES, len(self.symbols))
+        as_real = np.arcsinh([scale.location, math.exp(min(scale.location, 700))])
+        centres = np.where(self._positive, [[-scale.location], [scale.location]], as_real[:, None])
+        roles = rng.random(shape) < rng.random((_CANDIDATES, 1))
+        moved = roles * centres[(rng.random(_CANDIDATES) < 0.7).astype(int)]
+        reach = np.geomspace(min(scale.spread, 0.5), 6, _CANDIDATES)[:, None]
+        candidates = moved + reach * rng.standard_normal(shape)
+        if not (admitted := self.admits(c, candidates)).any():
             raise AssumptionError(
-                f"No values were found for which {self._law!r} is a law with E[X^{2 * c - 2:g}] "
+                f"No values were found for which {self.law!r} is a law with E[X^{2 * c - 2:g}] "
                 "finite. Leave functional out, or give numbers for some of its symbols."
             )
-        ts = np.geomspace(0.01, 3, 2 * MAX_PARAMETERS)
-        slopes = _slopes(lambda rows: as_vector(np.exp(self.log(c, ts, rows))), starts)
+        return candidates[admitted]
+
+    def require_identified(self, c: float) -> None:
+        """Refuse symbols that can change together without changing the law."""
+        ts, rows = np.geomspace(0.01, 3, 2 * MAX_PARAMETERS), self.candidates(c, LogScale(0, 1))
+        slopes = _slopes(lambda at: as_vector(np.exp(self.log(c, ts, at))), rows[:_STARTS])
         sizes = np.linalg.norm(slopes, axis=2, keepdims=True).clip(1e-300)
         if np.linalg.svd(slopes / sizes, compute_uv=False)[:, -1].max() < _DEGENERATE:
             raise AssumptionError(
-                f"No data can tell the symbols of {self._law!r} apart: different values give the "
+                f"No data can tell the symbols of {self.law!r} apart: different values give the "
                 "same law. Give a number for one of them."
             )
-        return starts
 
 
 @lru_cache(maxsize=32)
@@ -134,14 +145,21 @@ class Fit:
 
     def best(self, spectrum: Complexes) -> Floats:
         """The coordinates for one `spectrum`: the best of several searches."""
-        starts = self._null.starts(self._c)
-        starts = _least_squares(self._moments, starts, np.zeros((len(starts), 2)), math.inf)[0]
+        self._null.require_identified(self._c)
+        starts = self._null.candidates(self._c, self._scale)
+        misfits = np.nan_to_num((self._moments(starts) ** 2).sum(axis=1), nan=np.inf)
+        starts = starts[misfits.argsort()[: _STARTS * starts.shape[1]]]
+        moved = _least_squares(self._moments, starts, np.zeros((len(starts), 2)), math.inf)[0]
+        starts = np.vstack([starts, moved])
         found, costs = self._search(starts, np.tile(spectrum, (len(starts), 1)))
         # On a grid of frequencies, a law that is many spreads away can look like the data's.
-        costs *= np.maximum(np.abs(self._moments(found)[:, 0]) / math.pi, 1) ** 2
-        if not np.isfinite(costs).any():
-            raise AssumptionError("The null cannot be evaluated near these data. Check their unit.")
-        return found[np.nanargmin(costs)]
+        near = np.isfinite(costs) & (np.abs(self._moments(found)[:, 0]) < math.asinh(_NEAR))
+        if not near.any():
+            raise AssumptionError(
+                f"No law of the family {self._null.law!r} was found within {_NEAR:g} standard "
+                "deviations of log Y from the data. Check their unit, or give the null a scale."
+            )
+        return found[near][costs[near].argmin()]
 
     def residuals(self, start: Floats, ts: Floats, spectra: Complexes) -> Floats:
         """What a fit leaves of each row of `spectra`, which were simulated at `start`.
@@ -217,6 +235,6 @@ def _least_squares(
         moved = active[better]
         rows[moved], values[moved] = tried[better], found[better]
         costs[moved] -= gains[better]
-        damping[active] *= np.where(better, 0.2, 10)
+        damping[active] = (damping[active] * np.where(better, 0.2, 10)).clip(_LEAST_DAMPING)
         active = active[~(np.abs(gains) <= _SETTLED * costs[active] + 1e-24)]
     return rows, costs

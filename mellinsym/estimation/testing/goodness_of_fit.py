@@ -24,6 +24,7 @@ from mellinsym.estimation.testing.distance import NullDistance, null_scale
 from mellinsym.estimation.testing.fitting import Fit, free_null
 from mellinsym.estimation.testing.ladder import (
     checked_replicates,
+    checked_scale,
     clear_of_rounding,
     default_cutoffs,
     given_cutoffs,
@@ -97,6 +98,7 @@ def goodness_of_fit(
     >>> y = (ms.Gamma(4, 0.25) * ms.Uniform(0, 1)).sample(300, rng=0)
     >>> ms.goodness_of_fit(y, null=ms.Exponential(1), error=ms.Uniform(0, 1), rng=1).pvalue
     0.001
+    >>> import sympy as sp
     >>> shape, scale = sp.symbols("shape scale")
     >>> free = ms.goodness_of_fit(y, null=ms.Gamma(shape, scale), error=ms.Uniform(0, 1), rng=1)
     >>> free.pvalue > 0.05, round(free.fitted[shape] * free.fitted[scale], 1)
@@ -117,7 +119,7 @@ def goodness_of_fit(
     fitting, fitted = None, {}
     if not fixed:
         family, unit = free_null(law), sample.transform(kernel.c, 0.0).log_heaviest
-        fit = Fit(family, spectrum, kernel.c, sample.log_scale(kernel.c), float(unit))
+        fit = Fit(family, spectrum, kernel.c, checked_scale(observed, kernel.c), float(unit))
         fitting = fit, fit.best(sample.transform(kernel.c, fit.ts[-1]).at(fit.ts))
         values = (float(f"{value:.{_DIGITS}g}") for value in family.values(fitting[1]))
         fitted = dict(zip(family.symbols, values, strict=True))
@@ -178,7 +180,7 @@ def _asymptotically(
 ) -> dict[str, Any]:
     """Against samples from the fitted null or, if none like the data can be drawn, random signs."""
     sample, c = observed.sample, kernel.c
-    spread = max(null_scale(null, kernel).spread, sample.log_scale(c).spread)
+    spread = max(null_scale(null, kernel).spread, checked_scale(observed, c).spread)
     ladder = given or default_cutoffs(
         spread, [(kernel, sample.size)], HIGHEST, lambda ts: null.log(c, ts)
     )

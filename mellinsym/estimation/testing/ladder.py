@@ -6,10 +6,12 @@ from itertools import compress
 
 import numpy as np
 
-from mellinsym.errors import AccuracyError
+from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.estimation.checks.rounding import distortion, refuse_rounding
+from mellinsym.estimation.data.empirical import LogScale
 from mellinsym.estimation.data.observations import Floats, whole_number
 from mellinsym.estimation.kernel.kernel import Kernel
+from mellinsym.estimation.observed import Observed
 from mellinsym.estimation.path import checked_cutoffs
 from mellinsym.estimation.sample import Sample
 
@@ -18,6 +20,9 @@ MAX_DRAWS = 10**10
 
 MAX_REPLICATES = 10**7
 MAX_CUTOFFS = 64
+
+_FEWEST_GROUPS = 8  # whose signs have 128 patterns
+_NARROWEST = 1e-10  # spread of log Y that a cut-off can resolve
 
 # The default cut-offs, in radians for each standard deviation of log Y. Set by simulation.
 _LOWEST = 0.5
@@ -83,6 +88,19 @@ def clear_of_rounding(
     if not (clear.any() if thin else clear.all()):
         refuse_rounding(sample, "the test would take for a departure from the null")
     return tuple(compress(cutoffs, clear))
+
+
+def checked_scale(observed: Observed, c: float) -> LogScale:
+    """That of log Y, for a test whose level is asymptotic and so needs enough to go on."""
+    sample = observed.sample
+    if sample.design.bounds is not None and sample.degrees_of_freedom < _FEWEST_GROUPS - 1.5:
+        raise AssumptionError(
+            f"These data count as {sample.degrees_of_freedom + 1:.0f} equal groups, and the test "
+            f"needs {_FEWEST_GROUPS} to hold its level. Use smaller ones, if independent."
+        )
+    if not (scale := sample.log_scale(c)).spread > _NARROWEST:
+        raise AssumptionError("The observations are all equal, which no continuous law explains.")
+    return scale
 
 
 def checked_replicates(replicates: object, draws: int = 1) -> int:

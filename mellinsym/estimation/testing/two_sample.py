@@ -1,6 +1,8 @@
 """A test of whether two samples, each with its own error, come from one law of X."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from mellinsym.estimation.kernel.replicates import Replicates
 from mellinsym.estimation.observed import Observed
 from mellinsym.estimation.testing.ladder import (
     checked_replicates,
+    checked_scale,
     default_cutoffs,
     given_cutoffs,
 )
@@ -29,6 +32,8 @@ from mellinsym.laws import Seed
 from mellinsym.numerics import progress
 
 Pair = tuple[Any, Any]
+
+_NAMES = ("y1", "y2")
 
 
 @progress("testing two samples")
@@ -79,17 +84,23 @@ def two_sample_test(
     0.001
     """
     given = (_pair(errors, "errors"), _pair(weights, "weights"), _pair(groups, "groups"))
-    sides = list(map(_side, ("y1", "y2"), (y1, y2), *given))
+    sides = []
+    for name, *arguments in zip(_NAMES, (y1, y2), *given, strict=True):
+        with _naming(name):
+            sides.append(Observed.of(*arguments))
     count, generator = checked_replicates(replicates), np.random.default_rng(rng)
     if functional is None:
         functional = DensityNorm(2 * default_line(*(side.spectrum for side in sides)) - 1)
     kernels = [kernel_for(side.spectrum, functional) for side in sides]
     samples = [side.sample for side in sides]
-    for sample, kernel in zip(samples, kernels, strict=True):
-        require_finite_variance(kernel)
-        require_compatible(sample, kernel)
-        tail_stretch(sample, kernel)
-    spread = math.hypot(*(sample.log_scale(kernels[0].c).spread for sample in samples)) / 2**0.5
+    spreads = []
+    for name, side, kernel in zip(_NAMES, sides, kernels, strict=True):
+        with _naming(name):
+            require_finite_variance(kernel)
+            require_compatible(side.sample, kernel)
+            tail_stretch(side.sample, kernel)
+            spreads.append(checked_scale(side, kernel.c).spread)
+    spread = math.hypot(*spreads) / math.sqrt(2)
     sizes = [(kernel, sample.size) for sample, kernel in zip(samples, kernels, strict=True)]
     ladder = default_cutoffs(spread, sizes, HIGHEST) if cutoffs is None else given_cutoffs(cutoffs)
 
@@ -118,7 +129,9 @@ def _compared(sides: list[Observed], c: float, ts: Floats) -> tuple[Floats, Infl
     factors = np.exp(logs - logs.real.max())
     estimates = factors * [transform.at(ts) for transform in transforms]
     # Under the null both estimate one spectrum, which is best known from both together.
-    log_noise = 2 * logs.real + (floors - 2 * heaviest)[:, None]
+    # A sample in groups counts by those: its own mean would hide their noise from the signs.
+    grouped = [min(s.sample.degrees_of_freedom / s.sample.size, 1) for s in sides]
+    log_noise = 2 * logs.real + (floors - 2 * heaviest - np.log(grouped))[:, None]
     pooled = (np.exp(-log_noise - np.logaddexp(*-log_noise)) * estimates).sum(axis=0)
 
     first, second = (side.spectrum for side in sides)
@@ -139,8 +152,10 @@ def _pair(given: object, name: str) -> Pair:
     return given[0], given[1]
 
 
-def _side(name: str, y: object, error: object, weights: object, groups: object) -> Observed:
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """Say which sample a refusal is about."""
     try:
-        return Observed.of(y, error, weights, groups)
+        yield
     except ValueError as refusal:
         raise type(refusal)(f"For {name}: {refusal}") from None
