@@ -130,3 +130,8 @@ def test_a_flaw_in_any_column_costs_its_whole_row(tmp_path):
         "Dropped 1 zero",
         "Dropped 1 negative weight",
     ]
+
+
+def test_labels_are_text_even_if_they_look_like_numbers(tmp_path):
+    (path := tmp_path / "y.csv").write_text("g,y\n1.1,2\n1.10,3\n7,4\n")
+    assert read_column(path, "y", groups="g").groups.tolist() == ["1.1", "1.10", "7"]

@@ -187,6 +187,8 @@ def test_summaries_carry_weights(rng, n, step):
         ({"weights": [1, 1, np.nan, np.inf]}, r"weights\[2\] is nan \(2 of 4"),
         ({"weights": [0, 0, 0, 0]}, "all zero"),
         ({"weights": [0, 0, 0, 2]}, "Only one weight"),
+        ({"weights": [1, 1e25, 1, 1]}, "nearly all of the weight"),
+        ({"y": pd.Series([1, 2, 3]), "weights": pd.Series([1, 2, 3])[::-1]}, "different orders"),
         ({"weights": [1, 2, 3]}, "each of the 4 observations, but has 3"),
         ({"groups": [[1, 2], [3, 4]]}, r"the shape \(2, 2\)"),
         ({"groups": list("aaaa")}, "one group.*leave groups out"),

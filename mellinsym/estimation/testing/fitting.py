@@ -34,6 +34,7 @@ _NEAR = 5.0  # spreads of log Y; the nearest alias is 16 away
 _SETTLED = 1e-4  # relative gain of a step, which then moves the fit by 1% of its noise
 _DEGENERATE = 1e-4  # singular value, relative: well above the error of the derivatives
 _QUICK = (sp.gamma, sp.exp, sp.log, sp.erf, sp.erfc)  # others take Arb, and 100 times as long
+_HIGHEST_ORDER = 100  # of those others; at an order of a million, one value takes a minute
 _CURVED = 0.3  # radians for each standard deviation, at which log |M| shows the variance
 
 
@@ -55,8 +56,11 @@ class FreeNull:
                 f"{', '.join(map(str, self.symbols))}."
             )
         self.law, self._log = law, compile_log(pair.expr, z, *names)
-        self.is_quick = all(isinstance(f, _QUICK) for f in pair.expr.atoms(sp.Function) if f.has(z))
-        region = sp.Tuple(pair.strip.lower, pair.strip.upper, sp.And(*pair.conditions))
+        slow = [f for f in pair.expr.atoms(sp.Function) if f.has(z) and not isinstance(f, _QUICK)]
+        orders = (order.subs(z, 1) for f in slow for order in sp.flatten(f.args) if order.has(z))
+        limits = (abs(order) < _HIGHEST_ORDER for order in orders)
+        self.is_quick = not slow
+        region = sp.Tuple(pair.strip.lower, pair.strip.upper, sp.And(*pair.conditions, *limits))
         self._region = sp.lambdify(names, region, ["scipy", "numpy"], docstring_limit=0)
         signs = ({name > 0, name >= 0} & {sp.true, *pair.conditions} for name in names)
         self._positive = np.array([bool(each) for each in signs])
@@ -148,7 +152,8 @@ class Fit:
         self._null.require_identified(self._c)
         starts = self._null.candidates(self._c, self._scale)
         misfits = np.nan_to_num((self._moments(starts) ** 2).sum(axis=1), nan=np.inf)
-        starts = starts[misfits.argsort()[: _STARTS * starts.shape[1]]]
+        count = (_STARTS if self._null.is_quick else 1) * starts.shape[1]
+        starts = starts[misfits.argsort()[:count]]
         moved = _least_squares(self._moments, starts, np.zeros((len(starts), 2)), math.inf)[0]
         starts = np.vstack([starts, moved])
         found, costs = self._search(starts, np.tile(spectrum, (len(starts), 1)))

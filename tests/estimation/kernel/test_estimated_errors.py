@@ -131,6 +131,14 @@ def test_replicates_take_weights_and_groups_by_subject(rng):
     assert copied.standard_error == pytest.approx(plain.standard_error, rel=0.03)
 
 
+def test_single_measurements_do_not_bias_an_error_whose_transform_changes_sign(rng):
+    table = rng.lognormal(0, 0.2, (15_000, 1)) * np.exp(rng.uniform(-1, 1, (15_000, 3)))
+    table[np.arange(3) >= rng.integers(1, 4, (15_000, 1))] = np.nan
+    result = ms.estimate(ms.Replicates(table), functional=NORM)
+    truncated = integral(lambda ts: np.exp(-((0.4 * np.pi * ts) ** 2)), result.cutoff)
+    assert abs(result.value - truncated) < 3 * result.standard_error < 0.05
+
+
 def test_every_form_of_a_table(rng):
     table = replicated(rng, 30, (2, 3))
     ragged = [row[~np.isnan(row)].tolist() for row in table]
@@ -149,6 +157,8 @@ def test_every_form_of_a_table(rng):
         (lambda: ms.Replicates(np.ones((2, 8000))), "transposed"),
         (lambda: ms.estimate_density(ms.Replicates([[1, 2], [3]])), "Fewer than two subjects"),
         (lambda: ms.estimate_density(ms.Replicates([[1, 2], [3, 4]]), error=1), "leave error out"),
+        (lambda: ms.Replicates(np.outer(np.arange(1, 99), [1, 1, 1.3])), "Column 3 .* 1.3 times"),
+        (lambda: ms.estimate_density([1, 2, 3], error=ms.ErrorSample), "needs its arguments"),
         (lambda: ms.ErrorSample([1, -2]), r"u\[1\] is -2"),
         (lambda: ms.estimate_density([1, 2, 3], error=ms.ErrorSample([1, 2, 3])), "too little"),
         (lambda: ms.estimate_density([1, 2, 3], error=0), "must be positive"),

@@ -33,8 +33,15 @@ def test_it_holds_the_truncated_interval_at_any_cutoff_and_unit(rng, cutoff):
         for unit in (1, 1e50)
     )
     (low, high), (same, higher) = first.truncated_interval(), first.extrapolated_interval()
-    assert low == same < 1 / np.sqrt(np.pi) < higher and high < higher < 2
+    assert low == same < 1 / np.sqrt(np.pi) < higher and high < higher < np.inf
     assert second.extrapolated_interval() == pytest.approx((same, higher))
     assert first.extrapolated_interval(0.5)[1] < higher
     with pytest.raises(ValueError, match="level"):
         first.extrapolated_interval(95)
+
+
+def test_a_spectrum_that_is_still_flat_has_no_upper_end(rng):
+    result = ms.estimate(
+        rng.gamma(1000, size=999), error=1, functional=ms.DensityNorm(1), cutoff=0.5
+    )
+    assert result.extrapolated_interval()[1] == np.inf

@@ -22,6 +22,8 @@ def assert_uniform(pvalues):
         (ms.Gamma(a, b), {a: 4, b: 1e-12}),
         (ms.LogNormal(a, b), {a: -30, b: 0.6}),
         (ms.Uniform(a, b), {a: 1000, b: 4000}),
+        (ms.Gamma(a, b), {a: 4, b: 1e80}),
+        (ms.Triangular(a, b, c), {a: 900, b: 3000, c: 1500}),
         (ms.GaussianInverse(a, b), {a: 2, b: 5}),
         (ms.Mixture([ms.LogNormal(0, 0.3), ms.LogNormal(a, 0.3)], [b, 1 - b]), {a: 2, b: 0.3}),
         (x * sp.exp(-x / a) / a**2, {a: 70}),
@@ -71,3 +73,14 @@ def test_a_fit_that_runs_to_the_edge_of_its_family_still_rejects(rng):
 def test_what_cannot_be_fitted(rng, null, message):
     with pytest.raises(ValueError, match=message):
         ms.goodness_of_fit(rng.gamma(2, size=50), null=null, error=1)
+
+
+def test_what_the_data_cannot_support(rng):
+    y, null = rng.gamma(2, size=200), ms.Gamma(a, b)
+    for given, message in [
+        ({"y": np.ones(9), "null": null}, "all equal"),
+        ({"y": y, "null": null, "groups": np.arange(200) % 7}, "7 equal groups"),
+        ({"y": 1e30 * y, "null": ms.Beta(a, b)}, "No law of the family"),
+    ]:
+        with pytest.raises(ms.AssumptionError, match=message):
+            ms.goodness_of_fit(**given, error=1)

@@ -22,6 +22,13 @@ def shared(rng):
     return (X * ERRORS[0]).sample((2, 300), rng), {"errors": errors}
 
 
+def rounded(rng):
+    """Two independent error samples, with the same size and the same extremes."""
+    y = rng.gamma(20, size=(2, 2000)) * rng.uniform(0.5, 1.5, (2, 2000)).round(1)
+    draws = np.hstack([rng.uniform(0.5, 1.5, (2, 98)).round(1), [[0.5, 1.5]] * 2])
+    return y, {"errors": [ms.ErrorSample(each) for each in draws]}
+
+
 def replicated_and_grouped(rng):
     table = X.sample((200, 1), rng) * ERRORS[1].sample((200, 2), rng)
     copies = np.repeat(X.sample(60, rng), 5) * ERRORS[0].sample(300, rng)
@@ -29,7 +36,7 @@ def replicated_and_grouped(rng):
     return (ms.Replicates(table), copies), options
 
 
-@pytest.mark.parametrize("draw", [known, estimated, shared, replicated_and_grouped])
+@pytest.mark.parametrize("draw", [known, estimated, shared, rounded, replicated_and_grouped])
 def test_pvalues_are_uniform_under_the_null(rng, draw):
     runs = (draw(rng) for _ in range(120))
     pvalues = [ms.two_sample_test(*y, **given, replicates=199, rng=rng).pvalue for y, given in runs]
