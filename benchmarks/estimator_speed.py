@@ -89,6 +89,7 @@ def other_forms(rng):
             "a new error sample": lambda plain=plain, u=u: plain(error=ErrorSample(u)),
             "the same error sample again": partial(plain, error=ErrorSample(u)),
             "new replicates": lambda norm=norm, table=table: norm(Replicates(table)),
+            "the same replicates again": partial(norm, Replicates(table)),
             "groups of 2": partial(plain, groups=place // 2),
             "groups of 10": partial(plain, groups=place // 10),
             "groups of 10, shuffled": partial(plain, groups=rng.permutation(place // 10)),

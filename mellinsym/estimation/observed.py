@@ -40,8 +40,7 @@ class Observed(NamedTuple):
                 "the measurements as y, and groups= to say whose they are."
             )
         sample = Sample(y.geometric_means, weights=weights, groups=groups, searching=searching)
-        subjects = Subjects.of(y, sample.design)
-        return cls(sample, ReplicatedError(subjects), subjects)
+        return cls(sample, *y._under(sample.design))
 
     @property
     def has_exact_error(self) -> bool:

@@ -89,7 +89,17 @@ class Replicates:
         self._logs = np.log(kept)
         self._starts = np.cumsum(self.counts) - self.counts
         self.geometric_means = np.exp(np.add.reduceat(self._logs, self._starts) / self.counts)
+        self._plain: tuple[ReplicatedError, Subjects] | None = None
         read_only(self.counts, self.geometric_means)
+
+    def _under(self, design: Design) -> tuple["ReplicatedError", "Subjects"]:
+        """The error and its sources. Without weights and groups, all calls share them."""
+        is_plain = all(part is None for part in design)
+        if is_plain and self._plain is not None:
+            return self._plain
+        found = ReplicatedError(subjects := Subjects.of(self, design)), subjects
+        self._plain = found if is_plain else self._plain
+        return found
 
     def __repr__(self) -> str:
         return f"Replicates(subjects={len(self.counts)}, measurements={len(self._logs)})"
