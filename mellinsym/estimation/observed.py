@@ -30,7 +30,8 @@ class Observed(NamedTuple):
         cls, y: object, error: object, weights: object, groups: object, *, searching: bool = True
     ) -> "Observed":
         """From the arguments that every estimator and test takes."""
-        _require_one_order(y, weights, groups)
+        if weights is not None or groups is not None:
+            _require_one_order(y, weights, groups)
         if not isinstance(y, Replicates):
             spectrum = given_error(error)
             return cls(Sample(y, weights=weights, groups=groups, searching=searching), spectrum)

@@ -87,7 +87,7 @@ class Sample:
                 "Check the weights, or cap the largest."
             )
         self.tally = tally if searching else NO_TIES
-        self.heaps = Heaps(tally, self.n, total) if self.tally.is_heaped(self.n) else None
+        self.heaps = Heaps(tally, self.n, total) if searching and tally.is_heaped(self.n) else None
 
     def _weight_sums(self) -> tuple[float, float]:
         if (weights := self.design.weights) is not None:
@@ -192,6 +192,7 @@ class Sample:
         reach = needed_reach(c, cutoff)
         if c not in self._transforms or self._transforms[c][0] < reach:
             reach, transform = self._new_transform(c, reach)
+            transform = transform._replace(latest=[()]) if self._searching else transform
             self._transforms[c] = reach, self._in_groups(transform, c)
         return self._transforms[c][1]
 

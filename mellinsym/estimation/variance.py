@@ -49,20 +49,21 @@ def estimate_variance(
     from scipy.fft import next_fast_len
 
     rule = grid_rule(kernel, cutoffs, padded_span(transform.span, cutoffs[-1]))
-    alone = transform._replace(within=None)
+    alone = transform if transform.within is None else transform._replace(within=None)
     pairs = _PairSums(alone, rule.step, rule.size, next_fast_len(4 * rule.size, real=True))
     together = max(_BATCH // pairs.length, 1)
     noise = None if transform.within is None else transform.noise(rule.step, rule.size)
-    logs = []
+    logs, log_effects = [], []
     for start in range(0, len(indices), together):
         weights, log_units = rule.up_to(indices[start : start + together])
-        parts, effect = pairs(weights), np.ones(len(weights))
+        parts = pairs(weights)
+        log_effects.append(np.zeros(len(weights)))
         with np.errstate(divide="ignore", invalid="ignore"):
             if noise is not None:
                 effect = np.fmax(1 + (weights @ noise[1]) / (weights @ noise[0]), _LEAST_EFFECT)
-                parts *= [effect, effect**2]
-            logs.append([*(np.log(parts) + 2 * (log_units + alone.log_pair_unit)), np.log(effect)])
-    return Variance(*np.hstack(logs))
+                parts, log_effects[-1] = parts * [effect, effect**2], np.log(effect)
+            logs.append(np.log(parts) + 2 * log_units)
+    return Variance(*(np.hstack(logs) + 2 * alone.log_pair_unit), np.hstack(log_effects))
 
 
 class _PairSums:
@@ -71,7 +72,7 @@ class _PairSums:
     def __init__(self, transform: EmpiricalTransform, step: float, size: int, length: int) -> None:
         self.length, self.transform = length, transform
         self.ratio = np.exp(transform.log_ratio)
-        self.first, self.third = (transform.sums(step, size, power) for power in (1, 3))
+        self.first, self.third = transform.sums(step, size), transform.sums(step, size, 3)
         self.fourth = transform.weights(4).sum()
         self.pair_sums = transform.pair_sums(self.first)
         # By Parseval, a polynomial's square is summed over the sample, or over its pairs, by

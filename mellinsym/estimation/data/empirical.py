@@ -56,6 +56,8 @@ class EmpiricalTransform(NamedTuple):
         A bound on the range of log Y.
     within : tuple or None
         For a sample in groups, its `WithinGroups` and their sums.
+    latest : list or None
+        Holds the last `sums`, which the estimate and its variance both need.
     """
 
     n: Any
@@ -67,6 +69,7 @@ class EmpiricalTransform(NamedTuple):
     log_ratio: Any
     span: float
     within: tuple[WithinGroups, SampledSums] | None = None
+    latest: list[tuple[Any, ...]] | None = None
 
     @classmethod
     def of(
@@ -112,8 +115,7 @@ class EmpiricalTransform(NamedTuple):
     @property
     def pairs(self) -> float:
         """The sum of w_j·w_l over the ordered pairs of independent observations."""
-        squares = self.total(2) if self.within is None else self.within[0].squares
-        return self.n * (self.n - squares / self.n)
+        return self.n**2 - (self.total(2) if self.within is None else self.within[0].squares)
 
     @property
     def log_pair_unit(self) -> Any:
@@ -149,7 +151,12 @@ class EmpiricalTransform(NamedTuple):
         self, step: float, count: int, power: int = 1, weighting: int | None = None
     ) -> Complexes:
         """The sum of all terms but the heaviest, at `count` multiples of `step` from zero."""
-        return fourier_sums(self.offsets, self.weights(power, weighting), step, count)
+        if power != 1 or weighting or self.latest is None:
+            return fourier_sums(self.offsets, self.weights(power, weighting), step, count)
+        if (found := self.latest[0])[:2] != (step, count):
+            sums = fourier_sums(self.offsets, self.weights(), step, count)
+            found = self.latest[0] = step, count, sums
+        return found[2]
 
     def means(self, step: float, count: int) -> Complexes:
         """The mean of all terms, in units of the heaviest, at `count` multiples of `step`."""

@@ -28,34 +28,43 @@ def fourier_sums(offsets: Floats, weights: Terms, step: float, count: int) -> Co
     >>> fourier_sums(np.array([0.0, 1.0]), np.array([3.0, 1.0]), 0.25, 3).round(12)
     array([4.+0.j, 3.+1.j, 2.+0.j])
     """
-    size = offsets.shape[-1]
-    angles = (2 * math.pi * step) * offsets.reshape(-1, size)
-    weights = weights.reshape(-1, size)
-    quicker = size * (count - _NUFFT_POINT) > _NUFFT_PLAN
-    method = _by_nufft if quicker or count > _MOST_POWERS else _by_matrix_product
-    return method(angles, weights, count).reshape(*offsets.shape[:-1], count)
+    size, angles = offsets.shape[-1], (2 * math.pi * step) * offsets
+    if size * (count - _NUFFT_POINT) > _NUFFT_PLAN or count > _MOST_POWERS:
+        sums = _by_nufft(angles.reshape(-1, size), weights.reshape(-1, size), count)
+        return sums.reshape(*offsets.shape[:-1], count)
+    return _by_matrix_product(_rotation(angles), weights, count)
 
 
-def _by_matrix_product(angles: Floats, weights: Terms, count: int) -> Complexes:
+def _by_matrix_product(rotations: Complexes, weights: Terms, count: int) -> Complexes:
     """Write m = p·width + q: then the sums of z^m are a product of the tables z^(p·width), z^q."""
     width = 4 * max(round(math.sqrt(count) / 4), 1)  # BLAS works in blocks of four
     height = -(-count // width)
-    samples, size = angles.shape
-    columns = min(size, _TABLE // (width + height))
-    rows = min(samples, _TABLE // (width + height) // columns)
-    rotations = _rotation(angles)
+    *samples, size = rotations.shape
+    most = _TABLE // (width + height)
+
+    def product(rotation: Complexes, weight: Terms, table: Complexes) -> Complexes:
+        fine, coarse = table[: width + 1], table[width + 1 :]
+        _fill_with_powers(fine, 1.0, rotation)
+        _fill_with_powers(coarse, weight, fine[width])
+        if rotation.ndim == 1:
+            return coarse @ fine[:width].T
+        return coarse.transpose(1, 0, 2) @ fine[:width].transpose(1, 2, 0)
+
+    if rotations.size <= most:
+        space = np.empty((width + height + 1, *rotations.shape), dtype=np.complex128)
+        return product(rotations, weights, space).reshape(*samples, -1)[..., :count]
+    rotations, weights = rotations.reshape(-1, size), weights.reshape(-1, size)
+    columns = min(size, most)
+    rows = min(len(rotations), most // columns)
     space = np.empty((width + height + 1, rows, columns), dtype=np.complex128)
-    sums = np.zeros((samples, height, width), dtype=np.complex128)
-    for row in range(0, samples, rows):
+    sums = np.zeros((len(rotations), height, width), dtype=np.complex128)
+    for row in range(0, len(rotations), rows):
         for column in range(0, size, columns):
             part = np.s_[row : row + rows, column : column + columns]
             rotation = rotations[part]
             table = space[:, : rotation.shape[0], : rotation.shape[1]]
-            fine, coarse = table[: width + 1], table[width + 1 :]
-            _fill_with_powers(fine, 1.0, rotation)
-            _fill_with_powers(coarse, weights[part], fine[width])
-            sums[part[0]] += coarse.transpose(1, 0, 2) @ fine[:width].transpose(1, 2, 0)
-    return sums.reshape(samples, -1)[:, :count]
+            sums[part[0]] += product(rotation, weights[part], table)
+    return sums.reshape(*samples, -1)[..., :count]
 
 
 def _rotation(angles: Floats) -> Complexes:

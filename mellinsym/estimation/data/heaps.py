@@ -122,6 +122,7 @@ class Heaps:
         offsets = np.append(transform.offsets, added)
         return transform._replace(
             n=n,
+            latest=None,
             offsets=offsets,
             amplitudes=np.append(
                 transform.amplitudes, np.exp((c - 1) * added - transform.log_ratio)

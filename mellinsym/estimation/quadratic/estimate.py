@@ -1,12 +1,15 @@
 """One estimate, with its cut-off chosen and its standard error."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mellinsym.estimation.checks.compatibility import require_compatible
 from mellinsym.estimation.checks.rounding import refuse_rounding, rounding_errors
 from mellinsym.estimation.checks.tails import tail_stretch
-from mellinsym.estimation.cutoffs import CutoffRule, NoiseFloor
+from mellinsym.estimation.cutoffs import CutoffRule, NoiseFloor, Selection
 from mellinsym.estimation.cutoffs.fixed import Fixed
 from mellinsym.estimation.data.empirical import MAX_OSCILLATIONS
 from mellinsym.estimation.data.observations import read_only
@@ -111,15 +114,19 @@ def estimate(
         standard_errors=errors,
         contrast=selection.contrast,
         penalty=selection.penalty,
-        _spectrum=selection.spectrum or _spectrum(sample, kernel.c, selection.cutoffs[chosen]),
+        _spectrum=_spectrum(sample, kernel.c, selection),
     )
 
 
-def _spectrum(sample: Sample, c: float, cutoff: float) -> Spectrum:
-    """Up to twice the `cutoff` if the sample serves that, for `Estimate.extrapolated_interval`."""
-    is_served = sample.resolves(c, 2 * cutoff) and 2 * cutoff * sample.span < MAX_OSCILLATIONS
-    top = (2 if is_served else 1) * float(cutoff)
-    return Spectrum.of(sample.transform(c, top), top / _STEPS, _STEPS)
+def _spectrum(sample: Sample, c: float, selection: Selection) -> Spectrum | Callable[[], Spectrum]:
+    """For `Estimate.extrapolated_interval`: up to twice the cut-off, if the sample serves that."""
+    if selection.spectrum is not None:
+        return selection.spectrum
+    top = 2 * float(selection.cutoffs[selection.chosen])
+    if not (sample.resolves(c, top) and top * sample.span < MAX_OSCILLATIONS):
+        top /= 2
+    later = partial(Spectrum.of, transform := sample.transform(c, top), top / _STEPS, _STEPS)
+    return later if transform.within is None else later()  # groups would keep all their data
 
 
 def _as_rule(cutoff: object) -> CutoffRule:

@@ -1,6 +1,7 @@
 """What `estimate` returns."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mellinsym.display import Plottable, html_table
@@ -69,7 +70,7 @@ class Estimate(Plottable):
     cutoffs: Floats
     path: Floats
     standard_errors: Floats
-    _spectrum: Spectrum
+    _spectrum: Spectrum | Callable[[], Spectrum]
     contrast: Floats | None = None
     penalty: Floats | None = None
     rounding_error: float = 0.0
@@ -183,7 +184,8 @@ class Estimate(Plottable):
         """
         low, high = self.truncated_interval(level)
         kernel, chance = kernel_for(self.error, self.functional), _TAIL_SHARE * (1 - float(level))
-        return low, high + tail_quantile(self._spectrum, kernel, self.cutoff, 1 - chance)
+        spectrum = self._spectrum() if callable(self._spectrum) else self._spectrum
+        return low, high + tail_quantile(spectrum, kernel, self.cutoff, 1 - chance)
 
     def __repr__(self) -> str:
         heavy = f", tail_stretch={self.tail_stretch:.3g}" if self.tail_stretch > 1 else ""
