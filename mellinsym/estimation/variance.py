@@ -63,7 +63,8 @@ def estimate_variance(
                 effect = np.fmax(1 + (weights @ noise[1]) / (weights @ noise[0]), _LEAST_EFFECT)
                 parts, log_effects[-1] = parts * [effect, effect**2], np.log(effect)
             logs.append(np.log(parts) + 2 * log_units)
-    return Variance(*(np.hstack(logs) + 2 * alone.log_pair_unit), np.hstack(log_effects))
+    linear, degenerate = np.hstack(logs) + 2 * alone.log_pair_unit
+    return Variance(linear, degenerate, np.hstack(log_effects))
 
 
 class _PairSums:

@@ -17,11 +17,12 @@ from mellinsym.estimation.extent import Spectrum
 from mellinsym.estimation.kernel.kernel import Kernel, as_far_as_known
 
 _ORDERS = np.array([1, 1.25, 1.5, 2, 3, 5, 10, 100])
-_WIDTHS = np.geomspace(1 / 64, 16, 96)  # times the frequency at which the signal ends
+_WIDTHS = np.geomspace(1 / 64, 4, 80)  # times the frequency at which the signal ends
 _FROM = (0.0, 0.5)  # times that frequency: one fit follows the whole spectrum, and one its end
 _TO = 2.0  # times the cut-off
 _MODEL_ERROR = 0.06  # in amplitude: no real spectrum is exactly a bell
 _NOISE, _NOISE_HEIGHT = 0.5, 0.75  # an amplitude's variance, and its squared mean without signal
+_STRONG, _PLAUSIBLE = 25.0, 0.1  # noise floors; and a likelihood, over that of the best bell
 _BEYOND = np.geomspace(1, 1e6, 121)  # times the cut-off: a jump's tail then lacks a millionth
 
 
@@ -56,12 +57,16 @@ def tail_quantile(spectrum: Spectrum, kernel: Kernel, cutoff: float, probability
     scales = spectrum.correlation * np.maximum(least / inside.sum(axis=1, keepdims=True), 1)
     fits = np.exp((least - misfits) / (2 * scales))
 
+    widest = fits[0].reshape(len(orders), -1)[:, -1]
+    # A spectrum that is still strong and flat where the fit ends may go on so.
+    if ratios[-1] > min(_STRONG, ratios[0] / 2) and widest.max() > _PLAUSIBLE:
+        return math.inf
+
     beyond = cutoff * _BEYOND
     with np.errstate(over="ignore"):
         integrands = np.exp(log_spectra(beyond) + kernel.functional.log_weight_squared(beyond))
         tails = 2 * np.trapezoid(integrands * beyond, np.log(beyond))
     # The model's error need not average out, so the amplitude gains twice that.
     tails *= (1 + 2 * _MODEL_ERROR) ** 2
-    tails.reshape(len(orders), -1)[:, -1] = np.inf  # a spectrum that is still flat may go on so
     quantiles = (np.quantile(tails, probability, weights=f, method="inverted_cdf") for f in fits)
     return float(max(quantiles))
