@@ -48,7 +48,7 @@ def main() -> None:
         for name, (columns, options) in cases.items():
             table[columns].to_csv(path, index=False, **options)
             theirs = measure(f"pd.read_csv(path, **{options})['y'].to_numpy()", path)
-            setup = "from mellinsym.cli.reading import read_column"
+            setup = "from mellinsym.cli.files.reading import read_column"
             ours = measure("read_column(path, 'y').values", path, setup)
             assert np.isclose(ours[-1], theirs[-1], rtol=1e-12)
             ratios = (

@@ -9,8 +9,8 @@ import numpy as np
 
 from mellinsym.cli import formulas
 from mellinsym.cli.data import read_data
+from mellinsym.cli.files.writing import write_whole
 from mellinsym.cli.reports import about_data, as_json
-from mellinsym.cli.writing import write_whole
 from mellinsym.estimation import Curve, estimate_density, estimate_survival
 
 

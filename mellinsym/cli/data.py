@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mellinsym.cli import formulas
-from mellinsym.cli.reading import Column, read_column
+from mellinsym.cli.files.reading import Column, read_column
 from mellinsym.estimation import ErrorSample, Replicates
 from mellinsym.laws import as_error
 from mellinsym.numerics import progress

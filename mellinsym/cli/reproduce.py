@@ -6,8 +6,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from mellinsym.cli.files.writing import write_whole
 from mellinsym.cli.tables import FORMATS
-from mellinsym.cli.writing import write_whole
 from mellinsym.display import Table
 from mellinsym.functionals import DensityNorm, DerivativeNorm, SurvivalNorm, check_plancherel
 from mellinsym.laws import Distribution

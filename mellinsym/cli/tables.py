@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from mellinsym.cli.files.writing import write_whole
 from mellinsym.cli.formulas import bound, in_time, number
-from mellinsym.cli.writing import write_whole
 from mellinsym.display import Table
 from mellinsym.functionals import DensityNorm, DerivativeNorm, SurvivalNorm
 from mellinsym.theory import balance, rate_table

@@ -10,7 +10,7 @@ import sympy as sp
 
 import mellinsym as ms
 from mellinsym.cli import main
-from mellinsym.cli.reading import read_column
+from mellinsym.cli.files.reading import read_column
 
 ERROR, LAW = ms.LogNormal(0, 0.2), "LogNormal(0, 0.2)"
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from mellinsym.errors import AssumptionError
 from mellinsym.estimation.data.empirical import padded_span
+from mellinsym.estimation.data.fourier import Complexes
 from mellinsym.estimation.data.heaps import Direction
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.kernel import Kernel
@@ -59,6 +60,14 @@ def distortion(sample: Sample, kernel: Kernel, cutoffs: Floats) -> Distortion:
     with np.errstate(divide="ignore"):
         logs = np.log((powers @ weights.T).clip(0))
     return Distortion(*(logs + log_units + 2 * transform.log_heaviest))
+
+
+def spectrum_change(sample: Sample, c: float, ts: Floats) -> Complexes:
+    """What spreading the heaps adds to the sample's spectrum at `ts`, in its own unit."""
+    if sample.heaps is None:
+        return np.zeros(len(ts), dtype=np.complex128)
+    transform = sample.transform(c, ts.max())
+    return sample.heaps.spread(transform, c).at(ts) - transform.at(ts)
 
 
 def refuse_rounding(sample: Sample, effect: str) -> NoReturn:

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from mellinsym.errors import AssumptionError
 from mellinsym.estimation.checks.compatibility import require_compatible
+from mellinsym.estimation.checks.rounding import distortion, spectrum_change
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.data.summary import SampleSummary
 from mellinsym.estimation.kernel.error_spectrum import (
@@ -36,6 +38,7 @@ from mellinsym.functionals import DensityNorm, Functional
 from mellinsym.laws import Seed, as_distribution
 from mellinsym.numerics import progress
 
+_FIT_CAUTION = 2.0  # on the rounding: what a fit leaves rests on the smallest, coarsest values
 _DIGITS = 9  # of a fitted value: far finer than its noise, and short enough to read
 
 
@@ -152,9 +155,12 @@ def _exactly(
     sample = observed.sample
     distance = NullDistance(null, kernel, given or _default_cutoffs(null, kernel, sample.n))
     log_pairs = math.log(sample.n * (sample.n - 1.0)) / 2
-    log_errors = distance.log_units - log_pairs
-    ladder = clear_of_rounding(sample, kernel, distance.cutoffs, log_errors, not given)
-    distance = NullDistance(null, kernel, ladder)
+    ladder = distance.cutoffs
+    if sample.heaps is not None:
+        log_change = distortion(sample, kernel, np.array(ladder)).change
+        added = np.exp(np.minimum(log_change - distance.log_units + log_pairs, 0))
+        ladder = tuple(compress(ladder, clear_of_rounding(added, [sample], not given)))
+        distance = NullDistance(null, kernel, ladder)
     scores = distance(sample.transform(kernel.c, ladder[-1]))
     transforms = null_transforms(null, kernel, sample.n, ladder[-1], count, rng)
     simulated = np.hstack([distance(transform).max(axis=-1) for transform in transforms])
@@ -189,6 +195,8 @@ def _asymptotically(
     log_unit = float(transform.log_heaviest)
     expected = np.exp(null.log(c, ts) + observed.spectrum.log(c, ts) - log_unit)
     residual = as_vector(transform.at(ts) - expected)
+    # A small residual is fitted again by one projection.
+    left = fitting[0].projection(fitting[1], ts) if fitting else np.eye(len(residual))
     if fitting and observed.is_plain:
         (fit, start), floor = fitting, math.exp(transform.log_noise_floor - 2 * log_unit)
         simulated = null_spectra(null, kernel, sample.n, ts, log_unit, count, rng)
@@ -197,11 +205,12 @@ def _asymptotically(
     else:
         noise, ones = observed.noise(c, ts.max()), np.ones(len(ts), dtype=np.complex128)
         influence = noise.influence(ts, components(ones), expected, about_mean=False)
-        # A small residual is fitted again by one projection.
-        left = fitting[0].projection(fitting[1], ts) if fitting else None
         scores = Scores.by_influence(bands, residual, influence, count, rng, left)
-    log_units = bands.log_units + 2 * log_unit
-    return scores.ranked(ladder, log_units, [(sample, kernel)], thin=not given)
+    # The change only stands for the rounding, so a fit cannot be relied on to absorb it.
+    change = as_vector(spectrum_change(sample, c, ts)) * (_FIT_CAUTION if fitting else 1)
+    added = np.maximum(bands.sizes(change), bands.sizes(left @ change)) / scores.errors
+    kept = clear_of_rounding(added, [sample], not given)
+    return scores.ranked(ladder, bands.log_units + 2 * log_unit, kept)
 
 
 def _require_finite_variance(kernel: Kernel, null: KnownLaw) -> None:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.estimation.checks.rounding import distortion, refuse_rounding
+from mellinsym.estimation.checks.rounding import refuse_rounding
 from mellinsym.estimation.data.empirical import LogScale
 from mellinsym.estimation.data.observations import Floats, whole_number
 from mellinsym.estimation.kernel.kernel import Kernel
@@ -74,20 +74,15 @@ def given_cutoffs(cutoffs: object) -> tuple[float, ...]:
     return tuple(increasing.tolist())
 
 
-def clear_of_rounding(
-    sample: Sample, kernel: Kernel, cutoffs: tuple[float, ...], log_errors: Floats, thin: bool
-) -> tuple[float, ...]:
+def clear_of_rounding(scores: Floats, samples: Sequence[Sample], thin: bool) -> NDArray[np.bool_]:
     """The cut-offs up to which the rounding alone would not pass for a departure from the null.
 
-    `log_errors` are those of the distance. Unless the ladder may be `thin`ned, all must be clear.
+    `scores` are what it adds at each. Unless the ladder may be `thin`ned, all must be clear.
     """
-    if sample.heaps is None:
-        return cutoffs
-    change = distortion(sample, kernel, np.array(cutoffs)).change
-    clear = change - log_errors < math.log(_ROUNDING_SCORE)
-    if not (clear.any() if thin else clear.all()):
-        refuse_rounding(sample, "the test would take for a departure from the null")
-    return tuple(compress(cutoffs, clear))
+    clear, heaped = scores < _ROUNDING_SCORE, [sample for sample in samples if sample.heaps]
+    if heaped and not (clear.any() if thin else clear.all()):
+        refuse_rounding(heaped[0], "the test would take for a departure from the null")
+    return clear
 
 
 def checked_scale(observed: Observed, c: float) -> LogScale:

@@ -5,19 +5,17 @@ imaginary parts.
 """
 
 import math
-from collections.abc import Iterable
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mellinsym.estimation.data.fourier import Complexes
 from mellinsym.estimation.data.influence import Influence
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.kernel import Kernel
 from mellinsym.estimation.kernel.quadrature import panels
-from mellinsym.estimation.sample import Sample
-from mellinsym.estimation.testing.ladder import clear_of_rounding
 from mellinsym.estimation.testing.result import ranked
 
 HIGHEST = 32.0
@@ -95,10 +93,9 @@ class Scores(NamedTuple):
         influence: Influence,
         count: int,
         rng: np.random.Generator,
-        left: Floats | None = None,
+        left: Floats,
     ) -> "Scores":
         """By the moments that normal noise would have. The matrix `left` is applied to it first."""
-        left = np.eye(len(residual)) if left is None else left
         covariance, masses = left @ influence.covariance() @ left.T, np.tile(bands.masses, 2)
         errors = np.sqrt(2 * ((masses @ covariance**2) * masses).sum(axis=1))
         rows = chain([residual], influence.draws(count, rng))
@@ -106,18 +103,8 @@ class Scores(NamedTuple):
         return cls((sizes - masses @ covariance.diagonal()) / errors, errors)
 
     def ranked(
-        self,
-        cutoffs: tuple[float, ...],
-        log_units: Floats,
-        samples: Iterable[tuple[Sample, Kernel]],
-        thin: bool,
+        self, cutoffs: tuple[float, ...], log_units: Floats, kept: NDArray[np.bool_]
     ) -> dict[str, Any]:
-        """The fields of a result, over the `cutoffs` that are clear of the `samples`' rounding."""
-        log_errors, kept = np.log(self.errors) + log_units, np.ones(len(cutoffs), bool)
-        for sample, kernel in samples:
-            clear = tuple(compress(cutoffs, kept))
-            kept = np.isin(
-                cutoffs, clear_of_rounding(sample, kernel, clear, log_errors[kept], thin)
-            )
-        scores, clear = self.values[:, kept], tuple(compress(cutoffs, kept))
-        return ranked(clear, scores[0], log_errors[kept], scores[1:].max(axis=1))
+        """The fields of a result, over those of the `cutoffs` that are `kept`."""
+        scores, log_errors = self.values[:, kept], (np.log(self.errors) + log_units)[kept]
+        return ranked(tuple(compress(cutoffs, kept)), scores[0], log_errors, scores[1:].max(axis=1))

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mellinsym.estimation.checks.compatibility import require_compatible
+from mellinsym.estimation.checks.rounding import spectrum_change
 from mellinsym.estimation.checks.tails import tail_stretch
 from mellinsym.estimation.data.influence import Influence
 from mellinsym.estimation.data.observations import Floats
@@ -22,6 +23,7 @@ from mellinsym.estimation.observed import Observed
 from mellinsym.estimation.testing.ladder import (
     checked_replicates,
     checked_scale,
+    clear_of_rounding,
     default_cutoffs,
     given_cutoffs,
 )
@@ -107,11 +109,12 @@ def two_sample_test(
     for kernel in kernels:  # refuses a zero of the error's transform, or its noise
         panels(kernel, np.array(ladder[-1:]))
     bands = Bands.of(kernel_for(1, functional), ladder, spread)
-    difference, influence, log_unit = _compared(sides, kernels[0].c, bands.ts)
-    scores = Scores.by_influence(bands, difference, influence, count, generator)
-    log_units, both = bands.log_units + 2 * log_unit, zip(samples, kernels, strict=True)
+    difference, rounding, influence, log_unit = _compared(sides, kernels[0].c, bands.ts)
+    unchanged = np.eye(len(difference))
+    scores = Scores.by_influence(bands, difference, influence, count, generator, unchanged)
+    kept = clear_of_rounding(bands.sizes(rounding) / scores.errors, samples, cutoffs is None)
     return TwoSampleTest(
-        **scores.ranked(ladder, log_units, both, thin=cutoffs is None),
+        **scores.ranked(ladder, bands.log_units + 2 * log_unit, kept),
         n=tuple(sample.n for sample in samples),
         functional=functional,
         assumption=max(side.spectrum.assumption for side in sides),
@@ -119,8 +122,13 @@ def two_sample_test(
     )
 
 
-def _compared(sides: list[Observed], c: float, ts: Floats) -> tuple[Floats, Influence, float]:
-    """The difference of the two estimates of M_c f, its noise, and the logarithm of their unit."""
+def _compared(
+    sides: list[Observed], c: float, ts: Floats
+) -> tuple[Floats, Floats, Influence, float]:
+    """The difference of the two estimates of M_c f, what rounding adds, its noise, and log unit.
+
+    Samples that are rounded alike are distorted alike, which then does no harm.
+    """
     transforms = [side.sample.transform(c, ts[-1]) for side in sides]
     heaviest, floors = np.array(
         [[each.log_heaviest, each.log_noise_floor] for each in transforms]
@@ -141,7 +149,9 @@ def _compared(sides: list[Observed], c: float, ts: Floats) -> tuple[Floats, Infl
         noise = side.noise(c, ts[-1])
         noise = noise._replace(spectrum=None) if shared else noise  # then it cancels under the null
         parts += noise.influence(ts, components(factor), pooled / factor, about_mean=False).parts
-    return as_vector(estimates[0] - estimates[1]), Influence(parts), float(logs.real.max())
+    changes = factors * [spectrum_change(side.sample, c, ts) for side in sides]
+    difference, rounding = (as_vector(both[0] - both[1]) for both in (estimates, changes))
+    return difference, rounding, Influence(parts), float(logs.real.max())
 
 
 def _pair(given: object, name: str) -> Pair:

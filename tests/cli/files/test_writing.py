@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from mellinsym.cli.writing import write_whole
+from mellinsym.cli.files.writing import write_whole
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -67,7 +67,9 @@ def test_links_and_pipes_are_written_through(tmp_path):
 def test_standard_output_is_continued_not_replaced(tmp_path, name):
     log = tmp_path / "log"
     log.write_text("old\n")
-    script = f"from mellinsym.cli.writing import *; print(1); write_whole({name!r}, '2'); print(3)"
+    script = (
+        f"from mellinsym.cli.files.writing import *; print(1); write_whole({name!r}, '2'); print(3)"
+    )
     with log.open("a") as stream:
         subprocess.run([sys.executable, "-c", script], stdout=stream, check=True)
     assert log.read_text() == "old\n1\n23\n"

@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from mellinsym.cli import reading
-from mellinsym.cli.reading import read_column
+from mellinsym.cli.files import reading
+from mellinsym.cli.files.reading import read_column
 
 VALUES = [0.5, 1234.25, 12.0]
 

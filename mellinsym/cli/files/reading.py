@@ -17,8 +17,8 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from mellinsym.cli.decimals import decimal_mark, to_float
-from mellinsym.cli.layout import ALIGNED, SPACES, Layout, find_layout
+from mellinsym.cli.files.decimals import decimal_mark, to_float
+from mellinsym.cli.files.layout import ALIGNED, SPACES, Layout, find_layout
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import mode
 from typing import NamedTuple
 
-from mellinsym.cli.decimals import is_number
+from mellinsym.cli.files.decimals import is_number
 
 SPACES, ALIGNED = " ", "  "
 """Delimiters: any run of blanks; or two, or one beside a decimal, so that text may hold one."""
