@@ -14,7 +14,7 @@ from mellinsym.plotting.colours import GREY
 from mellinsym.plotting.labels import count
 
 _BAND = 1.96
-_BAND_ROOM = 1.6  # times the density's peak: its band is unbounded near zero
+_BAND_ROOM = 1.6  # times the density's peak, for the legend too: the band is unbounded near zero
 _VAGUE = 0.5  # a band this wide, beside the density's peak, leaves its shape open
 _WIDE = 300  # the 95% over the 5% quantile, beyond which a linear axis shows only a spike
 
@@ -64,7 +64,8 @@ def _curve(
     colour = ax.plot(points, values, **style)[0].get_color()
     top = values.max()
     if band:
-        top = max(top, min(_band(curve, ax, points, band, level, colour), _BAND_ROOM * top))
+        _band(curve, ax, points, band, level, colour)
+        top *= _BAND_ROOM
     if truth is not None:
         ax.plot(points, true := truth(points), "--", color=GREY, linewidth=1, label="truth")
         top = max(top, min(np.max(true), 2 * top))
@@ -78,11 +79,11 @@ def _curve(
     else:
         ax.set(yscale="log", ylim=(np.quantile(values[values > 0], 0.05) / 2, 2 * top))
     title(ax, n, " = ", count(curve.n))
-    legend(ax, headroom=not survival)
+    legend(ax, headroom=not (survival or band))
 
 
-def _band(curve: Curve, ax: Axes, points: Array, kind: object, level: float, colour: Any) -> float:
-    """Shade the band, veil what it leaves open next to zero, and return its height."""
+def _band(curve: Curve, ax: Axes, points: Array, kind: object, level: float, colour: Any) -> None:
+    """Shade the band, and veil what it leaves open next to zero."""
     kind = "pointwise" if kind is True else kind
     if kind not in ("pointwise", "simultaneous"):
         raise ValueError(f"band must be 'pointwise', 'simultaneous' or False, not {kind!r}.")
@@ -99,7 +100,6 @@ def _band(curve: Curve, ax: Axes, points: Array, kind: object, level: float, col
         ax.axvspan(
             points[0], points[vague][-1], **veil, linewidth=0, zorder=3, label="not resolved"
         )
-    return float(high.max())
 
 
 def _logarithmic_grid(curve: Curve, always: bool) -> Array | None:

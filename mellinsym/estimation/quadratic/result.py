@@ -19,7 +19,7 @@ from mellinsym.transforms import Smoothness
 
 # d(variance)/dθ_k over the degenerate error. Set by simulation, for coverage near the best cut-off.
 _VARIANCE_SLOPE = 0.6
-_TAIL_SHARE = 0.35  # of 1 - level; small, because jumps are the edge of the bells that are weighed
+_TAIL_SHARE = 0.42  # of 1 - level; small, because jumps are the edge of the bells that are weighed
 
 
 @dataclass(frozen=True, eq=False, repr=False)

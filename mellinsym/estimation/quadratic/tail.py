@@ -22,7 +22,7 @@ _FROM = (0.0, 0.5)  # times that frequency: one fit follows the whole spectrum, 
 _TO = 2.0  # times the cut-off
 _MODEL_ERROR = 0.06  # in amplitude: no real spectrum is exactly a bell
 _NOISE, _NOISE_HEIGHT = 0.5, 0.75  # an amplitude's variance, and its squared mean without signal
-_STRONG, _PLAUSIBLE = 25.0, 0.1  # noise floors; and a likelihood, over that of the best bell
+_STRONG = 25.0  # noise floors, at which the height of the spectrum is known to 30%
 _BEYOND = np.geomspace(1, 1e6, 121)  # times the cut-off: a jump's tail then lacks a millionth
 
 
@@ -43,6 +43,11 @@ def tail_quantile(spectrum: Spectrum, kernel: Kernel, cutoff: float, probability
     end = min(cutoff, 2 * ts[np.append(ratios[:-1] < 1, True).argmax()])
     orders = _ORDERS + max(growth, 0)  # a derivative's norm allows for jumps in that derivative
     log_peak = math.log(max(ratios[0], 1)) + log_floors[0]
+    # A spectrum that is still strong, and about as flat as the widest bell, may go on so.
+    if ratios[-1] > max(min(_STRONG, ratios[0] / 2), 1):
+        drop = log_peak - math.log(ratios[-1]) - log_floors[-1]
+        if drop < 2 * (ts[-1] / (end * _WIDTHS[-1])) ** 2:
+            return math.inf
 
     def log_spectra(at: Floats) -> Floats:
         logs = log_bells(np.append(ts[0], at), orders, end * _WIDTHS)
@@ -56,11 +61,6 @@ def tail_quantile(spectrum: Spectrum, kernel: Kernel, cutoff: float, probability
     least = misfits.min(axis=1, keepdims=True)
     scales = spectrum.correlation * np.maximum(least / inside.sum(axis=1, keepdims=True), 1)
     fits = np.exp((least - misfits) / (2 * scales))
-
-    widest = fits[0].reshape(len(orders), -1)[:, -1]
-    # A spectrum that is still strong and flat where the fit ends may go on so.
-    if ratios[-1] > min(_STRONG, ratios[0] / 2) and widest.max() > _PLAUSIBLE:
-        return math.inf
 
     beyond = cutoff * _BEYOND
     with np.errstate(over="ignore"):
