@@ -118,7 +118,7 @@ class Case:
         start = self.strip[0]
         if self.roughness <= order - HALF or -2 * (start + order) + power <= -1:
             return np.inf
-        derivatives = [formula.diff(x, order) for formula in self.formulas]
+        derivatives = [_without_overflow(formula).diff(x, order) for formula in self.formulas]
         return self._integral(derivatives, lambda f, at: (f * at ** (power / 2)) ** 2)
 
     def survival_norm(self):
@@ -139,6 +139,12 @@ class Case:
             _quadrature(lambda y, *w, f=f: integrand(f(y.real), y.real + shift, *w), *span, args)
             for f, span in zip(map(_numeric, formulas), self._spans, strict=True)
         )
+
+
+def _without_overflow(formula):
+    """1/(exp(u) + 1) in terms of exp(-u): its derivative's NaN would take a whole sum with it."""
+    growing = [e for e in formula.atoms(sp.exp) if formula.has(1 / (e + 1))]
+    return formula.xreplace({1 / (e + 1): 1 / e / (1 + 1 / e) for e in growing})
 
 
 def _numeric(formula):
