@@ -5,9 +5,11 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sympy as sp
 from scipy import stats
 
 import mellinsym as ms
+from mellinsym.abc import t
 from mellinsym.estimation.data import groups as within_groups
 
 ERROR, NORM = ms.Beta(3, 1), ms.DensityNorm(1)
@@ -209,3 +211,17 @@ def test_mistakes_name_the_way_out(options, message):
     ):
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_the_search_ends_where_further_frequencies_cost_and_add_nothing():
+    for seed in range(40):
+        y = np.random.default_rng(seed).beta(2, 1, 40)
+        result = ms.estimate(y, error=1, functional=ms.CdfNorm(), groups=np.arange(40) // 2)
+        assert result.cutoffs[-1] < 1000
+
+
+def test_a_weight_that_begins_beyond_the_cutoff(rng):
+    late = ms.SpectralNorm(sp.Piecewise((0, abs(t) < 1), (1, True)), c=1)
+    given = {"error": ERROR, "functional": late, "groups": np.arange(50) // 2}
+    result = ms.estimate(rng.lognormal(size=50), **given, cutoff=0.5)
+    assert (result.value, result.standard_error) == (0, 0)

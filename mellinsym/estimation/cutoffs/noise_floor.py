@@ -24,6 +24,7 @@ _CAUTION = 2.0  # on the variance across a bridge, where lucky noise would pass 
 _CLIMB = 0.1  # of the estimate, in the last quarter of k: under a bell, 5% then lies beyond k
 _STEPS = 64  # cut-offs in one search
 _CENTRAL = range(8, 52)  # a stop here is finely resolved, and the fit has seen beyond it
+_FAR, _SETTLED = 4, 0.01  # times the extent, a change of so many standard errors ends the search
 _MAX_RETRIES = 40  # each narrows the range by 4, so they outlast any spread of scales
 
 
@@ -79,6 +80,8 @@ class NoiseFloor:
         top = extent.cutoff * (0.75 if extent.cutoff < extent.limit else 1)
         selection = _search_below(sample, kernel, top, extent.plateau)
         while selection.chosen >= _CENTRAL.stop and top <= selection.cutoffs[-1] < extent.limit:
+            if top > _FAR * extent.cutoff and _has_settled(selection):
+                break
             top = min(2 * top, extent.limit)
             selection = _search_below(sample, kernel, top, extent.plateau)
         if extent.cutoff == extent.limit and sample.heaps and _is_cut_short(selection):
@@ -88,6 +91,12 @@ class NoiseFloor:
                 break
             selection = _search_below(sample, kernel, selection.cutoffs[-1] / 4, extent.plateau)
         return selection
+
+
+def _has_settled(selection: Selection) -> bool:
+    """Whether half of the search added nothing, as under a falling weight without an error."""
+    upper = selection.path[_STEPS // 2 :]
+    return bool(np.ptp(upper) < _SETTLED * np.exp(selection.variance.log_standard_errors[-1]))
 
 
 def _is_cut_short(selection: Selection) -> bool:

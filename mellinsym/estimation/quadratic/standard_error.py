@@ -24,7 +24,8 @@ def log_standard_errors(observed: Observed, kernel: Kernel, selection: Selection
     sample, variance, cutoffs = observed.sample, selection.variance, selection.cutoffs
     logs = variance.log_standard_errors
     is_linked = sample.design.bounds is not None or observed.subjects is not None
-    if observed.has_exact_error and not is_linked:
+    is_empty = selection.path[selection.chosen] == 0  # the functional's weight has not begun
+    if is_empty or (observed.has_exact_error and not is_linked):
         return logs
     followed = 0 if is_linked and sample.n >= COMPRESS_FROM else _FOLLOWED
     others = np.linspace(len(cutoffs) - 1, 0, followed, endpoint=False).astype(int)
