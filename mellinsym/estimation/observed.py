@@ -124,4 +124,4 @@ class Noise(NamedTuple):
             terms += self.spectrum.terms(self.subjects, self.c, ts, on_error)
         elif self.spectrum is not None:
             others = self.spectrum.influence(self.c, ts, on_error).parts
-        return Influence([Part.of(terms, centred=about_mean), *others])
+        return Influence([Part(terms, centred=about_mean), *others])

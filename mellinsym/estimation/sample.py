@@ -110,14 +110,14 @@ class Sample:
         is_small = self._data is not None and self.n < COMPRESS_FROM
         if bounds is None and not (one_by_one or is_small):
             return self.transform(c, cutoff).units()
-        shares = np.broadcast_to(1 / self.n, self.n) if weights is None else weights / weights.sum()
+        shares = 1 / self.n if weights is None else weights / weights.sum()
         return Units(self.logs, math.log(self.extremes[-1]), shares, bounds)
 
     @property
     def degrees_of_freedom(self) -> float:
         """Satterthwaite's, for a variance from unequal weights or from groups; otherwise inf."""
         if self.design.bounds is not None:
-            squares = self.design.totals() ** 2  # type: ignore[operator]
+            squares = self.design.totals**2  # type: ignore[operator]
             return max(float(squares.sum() ** 2 / (squares @ squares)) - 1, 1)
         if self.size == self.n:
             return math.inf
@@ -218,21 +218,16 @@ class Sample:
 
     def _in_groups(self, transform: EmpiricalTransform, c: float) -> EmpiricalTransform:
         """`transform`, with the sums within groups. They outlast a finer compression."""
-        if self._data is None or (bounds := self.design.bounds) is None:
+        if self._data is None or self.design.bounds is None:
             return transform
         if c not in self._within:
-            heaviest, totals = int(heaviest_of(self._data.values, c)), self.design.totals()
-            offsets = self.logs - self.logs[heaviest]
-            exponents = (c - 1) * offsets
-            exponents -= transform.log_ratio
-            exponents[heaviest] = -np.inf
-            terms = np.exp(exponents, out=exponents)
-            if (weights := self.design.weights) is not None:
-                terms *= weights / weights[heaviest]
-                totals = totals / weights[heaviest]
-            log_unit = transform.log_heaviest + transform.log_ratio
-            groups = WithinGroups(offsets, terms, log_unit, bounds, totals, heaviest)  # type: ignore[arg-type]
-            self._within[c] = groups, groups.sampled(padded_span(transform.span, math.inf))
+            heaviest, span = (
+                heaviest_of(self._data.values, c),
+                padded_span(transform.span, math.inf),
+            )
+            units = transform.log_heaviest, transform.log_ratio
+            groups = WithinGroups(self.logs, span, self.design, c, heaviest, *units)
+            self._within[c] = groups, groups.sampled()
         return transform._replace(within=self._within[c])
 
     def _resolving(self, reach: float) -> SampleSummary:

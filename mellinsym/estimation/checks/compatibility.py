@@ -65,7 +65,7 @@ def _independent_observations(sample: Sample) -> float:
     """
     counts, n = sample.tally.counts, float(sample.n)
     repeats = counts @ (counts - 1) / n if n <= BLOCK else math.inf
-    if (totals := sample.design.totals()) is not None:
+    if (totals := sample.design.totals) is not None:
         n = math.floor(totals.sum() / totals.max())
     elif sample.size < n:  # a summary knows only the power sums of its weights
         transform = sample.transform(1.0, 0.0)

@@ -21,7 +21,8 @@ Codes = NDArray[np.int64]
 
 _MANTISSA = 52
 _TOLERANCE = 1e-12  # a hundredth of what the estimates promise
-_ORDERS = (4, 6, 8, 10)  # even, because power sums travel in pairs
+_ORDERS = (2, 4, 6, 8, 10)  # even, because power sums travel in pairs
+_NARROW_ORDER = 6  # bins up to this order span a tenth of a radian at most
 _NARROWEST = 8  # a bin must hold enough floats for its Chebyshev points to differ
 _SMALLEST_NORMAL = float(np.finfo(np.float64).smallest_normal)
 
@@ -66,14 +67,17 @@ def log_ratios(codes: Codes, reference: float) -> Floats:
     return np.log(mantissas / mantissa) + ((codes >> _MANTISSA) - 1022 - exponent) * math.log(2)
 
 
-def choose_layout(reach: float, lowest: int, highest: int, affordable: float) -> Layout:
+def choose_layout(
+    reach: float, lowest: int, highest: int, affordable: float, share: float = 1.0
+) -> Layout:
     """The lowest order that resolves `reach` within `affordable` points, or else the highest.
 
-    A low order is quick for each observation, but needs many bins.
+    A low order is quick for each observation, but needs many bins. A sum that is only a `share` of
+    the result needs fewer digits.
     """
     for order in _ORDERS:
         # Chebyshev interpolation errs by 2 (width/4)^order max|derivative| / order!.
-        product = 4 * (_TOLERANCE * math.factorial(order) / 2) ** (1 / order)
+        product = 4 * (_TOLERANCE / share * math.factorial(order) / 2) ** (1 / order)
         shift = max(_MANTISSA + math.floor(math.log2(product / (reach + order / 2))), _NARROWEST)
         resolved = product * 2.0 ** (_MANTISSA - shift) - order / 2
         first, last = lowest >> shift, highest >> shift
@@ -94,7 +98,7 @@ def compress(
     # An even and an odd power travel as one complex number, which halves the scattering.
     sums = np.zeros((math.prod(rows), layout.order // 2, layout.bins), dtype=np.complex128)
     # Further rows only serve a variance, for which narrow bins need no higher powers.
-    tables = [sums[0], *sums[1:, : 1 if layout.order <= _ORDERS[1] else None]]
+    tables = [sums[0], *sums[1:, : 1 if layout.order <= _NARROW_ORDER else None]]
     # Fresh arrays for each piece would cost more than the arithmetic.
     integers = np.empty((2, BLOCK), dtype=np.int64)
     complexes = np.zeros((3, BLOCK), dtype=np.complex128)
@@ -107,7 +111,8 @@ def compress(
         np.bitwise_and(codes, 2 * half - 1, out=positions)
         positions -= half
         lowest.imag = positions
-        np.square(lowest.imag, out=squares.real)
+        if layout.order > _ORDERS[0]:
+            np.square(lowest.imag, out=squares.real)
         for table, mass in zip(tables, masses if rows else [masses], strict=True):  # type: ignore[arg-type]
             powers = lowest if mass is None else np.multiply(lowest, mass, out=higher)
             np.add.at(table[0], bins, powers)
@@ -122,11 +127,16 @@ def compress(
 
 
 def compress_logs(
-    pieces: Iterable[tuple[Floats, Floats]], span: float, reach: float, affordable: float
+    pieces: Iterable[tuple[Floats, Floats]],
+    low: float,
+    high: float,
+    reach: float,
+    affordable: float,
+    share: float = 1.0,
 ) -> tuple[Floats, Floats]:
-    """`compress` for logarithms within ±`span`, and their masses, in pieces of any size."""
+    """`compress` for logarithms from `low` to `high`, and their masses, in pieces of any size."""
     unit = 2.0**_MANTISSA  # as many codes as a factor of two has, or more
-    layout = choose_layout(reach, -int(span * unit) - 1, int(span * unit) + 1, affordable)
+    layout = choose_layout(reach, int(low * unit) - 1, int(high * unit) + 1, affordable, share)
     parts = (pair for both in pieces for pair in zip(*map(blocks, both), strict=True))
     points = (Points((logs * unit).astype(np.int64), masses) for logs, masses in parts)
     codes, masses = compress(points, layout)

@@ -6,7 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mellinsym.estimation.data.observations import Floats, Indices, Observations, real_array
+from mellinsym.estimation.data.observations import (
+    Floats,
+    Indices,
+    Observations,
+    real_array,
+    run_bounds,
+)
 
 NEGLIGIBLE = 1e-30
 """Of the largest weight. A smaller one counts as zero, so fourth powers stay within float64."""
@@ -23,33 +29,30 @@ class Design(NamedTuple):
         Theirs, in that order, with 1 for the largest.
     bounds : ndarray
         Where each group starts in that order, and where the last one ends.
+    totals : ndarray
+        The weight of each independent unit: a group, or else an observation.
     """
 
     order: Indices | None = None
     weights: Floats | None = None
     bounds: Indices | None = None
+    totals: Floats | None = None
 
     def arranged(self, data: Observations) -> Observations:
         """`data` in this order."""
         if self.order is None:
             return data
         values = data.values[self.order]
+        if len(values) == len(data.values):
+            return data._replace(values=values)
         return Observations(values, float(values.min()), float(values.max()))
-
-    def totals(self) -> Floats | None:
-        """The weight of each independent unit: a group, or else an observation."""
-        if self.bounds is None:
-            return self.weights
-        if self.weights is None:
-            return np.diff(self.bounds).astype(np.float64)
-        return np.add.reduceat(self.weights, self.bounds[:-1])
 
 
 def checked_design(n: int, weights: object = None, groups: object = None) -> Design:
     """The design of `n` observations.
 
-    >>> checked_design(4, weights=[2, 0, 4, 4], groups=list("baba"))
-    Design(order=array([0, 2, 3]), weights=array([0.5, 1. , 1. ]), bounds=array([0, 2, 3]))
+    >>> checked_design(4, weights=[2, 0, 4, 4], groups=list("baba"))[:3]
+    (array([0, 2, 3]), array([0.5, 1. , 1. ]), array([0, 2, 3]))
     """
     order = bounds = scaled = None
     if weights is not None:
@@ -64,7 +67,12 @@ def checked_design(n: int, weights: object = None, groups: object = None) -> Des
         scaled = None if least == most else given / most
     if groups is not None:
         order, bounds = _grouped(_as_integers(groups, n), order)
-    return Design(order, scaled if scaled is None or order is None else scaled[order], bounds)
+    scaled = scaled if scaled is None or order is None else scaled[order]
+    if bounds is None:
+        return Design(order, scaled, None, scaled)
+    if scaled is None:
+        return Design(order, None, bounds, np.subtract(bounds[1:], bounds[:-1], dtype=np.float64))
+    return Design(order, scaled, bounds, np.add.reduceat(scaled, bounds[:-1]))
 
 
 def checked_weights(weights: object, n: int) -> tuple[Floats, float, float]:
@@ -120,12 +128,27 @@ def _grouped(
     labels = labels if order is None else labels[order]
     together = order
     if (labels[1:] < labels[:-1]).any():
-        rank = np.argsort(labels)
-        labels, together = labels[rank], rank if order is None else order[rank]
-    bounds = np.flatnonzero(np.concatenate([[True], labels[1:] != labels[:-1], [True]]))
+        labels, rank = _sorted(labels)
+        together = rank if order is None else order[rank]
+    bounds = run_bounds(labels)
     if len(bounds) < 3:
         raise ValueError(
             "All observations are in one group, so no two are independent. Split them into "
             "groups that are, such as blocks of time or space, or leave groups out."
         )
     return (order, None) if len(bounds) > len(labels) else (together, bounds)
+
+
+def _sorted(labels: NDArray[np.integer]) -> tuple[NDArray[np.integer], Indices]:
+    """Integers that stand for the sorted `labels`, and where each came from."""
+    least, bits = labels.min(), len(labels).bit_length()
+    if (int(labels.max()) - int(least)) >> (63 - bits):
+        return labels[rank := np.argsort(labels)], rank
+    # With the place in its low bits, a label sorts six times as fast as by argsort.
+    keys = np.subtract(labels, least, dtype=np.int64, casting="unsafe")
+    keys <<= bits
+    keys |= (rank := np.arange(len(labels)))
+    keys.sort()
+    np.bitwise_and(keys, (1 << bits) - 1, out=rank)
+    keys >>= bits
+    return keys, rank

@@ -197,16 +197,17 @@ class EmpiricalTransform(NamedTuple):
         alone = centred(floor, own, squares)
         pairs, first = self._in_groups(step, count)
         groups = self.within[0]
-        together = centred(floor + ratio * pairs, groups.home_total + ratio * first, groups.squares)
+        first = groups.home_total + ratio * (first + groups.least_total * self.sums(step, count))
+        together = centred(floor + ratio * pairs, first, groups.squares)
         return alone, together - alone
 
     def _in_groups(self, step: float, count: int) -> tuple[Floats, Complexes]:
-        """The part of `pair_sums` within groups, and `sums` with each term times W_g."""
+        """The part of `pair_sums` within groups, and `sums` with each term times W_g less the least."""
         assert self.within is not None
         groups, sampled = self.within
         squared, first, home = sampled.on_grid(step, count)
         unit = math.exp(groups.log_unit - self.log_heaviest - self.log_ratio)
-        among_the_rest = unit**2 * (squared.real - groups.diagonal)
+        among_the_rest = unit**2 * squared.real
         return 2 * unit * home.real + math.exp(self.log_ratio) * among_the_rest, unit * first
 
     def log_moment(self, power: int, weighting: int = 1) -> Any:
@@ -217,7 +218,7 @@ class EmpiricalTransform(NamedTuple):
     def units(self) -> Units:
         """The observations of one sample, or the points that stand for them, as independent."""
         if self.masses is None:  # the heaviest is among them, with no amplitude
-            return Units(self.offsets, float(self.origin), np.full(self.n, 1 / self.n))
+            return Units(self.offsets, float(self.origin), 1 / self.n)
         shares, squares = (np.append(self.weights(0, p), 1.0) / self.n**p for p in (1, 2))
         return Units(np.append(self.offsets, 0.0), float(self.origin), shares, squares=squares)
 

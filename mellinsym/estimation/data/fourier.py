@@ -22,13 +22,17 @@ _DEGREE = 16  # of the interpolation between two grid points: exact to rounding,
 _AHEAD = 96  # grid points that serve most samples, so that the data are read once
 
 
-def fourier_sums(offsets: Floats, weights: Terms, step: float, count: int) -> Complexes:
-    """Σ_j weight_j exp(2πi·t·offset_j) along the last axis, for t = 0, step, …, (count - 1)·step.
+def fourier_sums(
+    offsets: Floats, weights: Terms, step: float, count: int, start: int = 0
+) -> Complexes:
+    """Σ_j weight_j exp(2πi·t·offset_j) along the last axis, for `count` t/step from `start` on.
 
     >>> fourier_sums(np.array([0.0, 1.0]), np.array([3.0, 1.0]), 0.25, 3).round(12)
     array([4.+0.j, 3.+1.j, 2.+0.j])
     """
     size, angles = offsets.shape[-1], (2 * math.pi * step) * offsets
+    if start:
+        weights = weights * _rotation(start * angles)
     if size * (count - _NUFFT_POINT) > _NUFFT_PLAN or count > _MOST_POWERS:
         sums = _by_nufft(angles.reshape(-1, size), weights.reshape(-1, size), count)
         return sums.reshape(*offsets.shape[:-1], count)
@@ -156,7 +160,7 @@ class SampledSums:
 
     def _up_to(self, count: int) -> tuple[Complexes, ...]:
         if (size := (known := self._known)[0].shape[-1]) < count:
-            sums = self._compute(self.step, max(count, 2 * size, self._ahead, TAPS + 1))
+            sums = self._compute(self.step, max(count, size + size // 2, self._ahead, TAPS + 1))
             # The sum at -t is the conjugate of that at t.
             both = np.concatenate([sums[..., TAPS:0:-1].conj(), sums], axis=-1)
             around = np.lib.stride_tricks.sliding_window_view(both, 2 * TAPS + 1, axis=-1)

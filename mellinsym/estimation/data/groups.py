@@ -1,103 +1,174 @@
 """What the pairs within a group add to a sample's spectrum, which the estimators leave out."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
 from mellinsym.estimation.data.binning import compress_logs
+from mellinsym.estimation.data.design import Design
 from mellinsym.estimation.data.fourier import Complexes, SampledSums, fourier_sums
-from mellinsym.estimation.data.observations import Floats, Indices
+from mellinsym.estimation.data.observations import BLOCK, Floats, Indices
+from mellinsym.symbolic import derived_property
 
-_BATCH = 1 << 16  # observations, or values of their groups' sums, that are handled together
-_MANY, _MOST_PAIRED = 50_000, 12  # in so large a sample, groups up to this size go pair by pair
-_AHEAD = 32  # times n^(1/8), the grid points that most samples need
+_MANY, _MOST_PAIRED = 50_000, 20  # in so large a sample, groups up to this size go pair by pair
+_LEAST_BINNED = 15_000  # so large a group is quicker to bin than to sum
+_AHEAD = 28  # times n^(1/8), the grid points that most samples need
+_SPARE = 2  # times the frequencies asked for, which bins resolve to spare a second pass
+_PER_POINT = 40  # a point costs about as much to finish as so many values do to bin
 _SIZES_PER_OCTAVE = 4  # groups are padded to a few sizes, by a fifth at most
+
+Rows = tuple[Floats, Floats, Floats]
+"""Some groups: by how much each outweighs the lightest, and a row each of offsets and of terms."""
 
 
 class WithinGroups:
-    """Sums over the groups of S_g(t), a group's own sum of terms, as functions of t.
+    """Sums over the groups of S_g(t), a group's own sum of terms, and of its weight W_g.
 
     As in `EmpiricalTransform`, the heaviest observation is set apart and has the weight 1.
 
     Parameters
     ----------
-    offsets, terms : ndarray
-        Group by group, log Y less that of the heaviest, and weight times amplitude (0 for it).
-    log_unit : float
-        The logarithm of the amplitudes' unit.
-    bounds, totals : ndarray
-        Where the groups start and end, and the weight of each.
-    heaviest : int
-        The place of the heaviest observation.
+    logs, span, design
+        log Y up to a constant, group by group; a bound on its range; and the groups and weights.
+    c, heaviest
+        The line, and the place of the heaviest observation on it.
+    log_heaviest, log_ratio
+        The logarithm of the heaviest modulus, and of the terms' unit over it.
     """
 
     def __init__(
         self,
-        offsets: Floats,
-        terms: Floats,
-        log_unit: float,
-        bounds: Indices,
-        totals: Floats,
+        logs: Floats,
+        span: float,
+        design: Design,
+        c: float,
         heaviest: int,
+        log_heaviest: float,
+        log_ratio: float,
     ) -> None:
-        self._offsets, self._terms, self._bounds, self._totals = offsets, terms, bounds, totals
-        home = int(np.searchsorted(bounds, heaviest, side="right")) - 1
-        self._home = slice(bounds[home], bounds[home + 1])
-        self.log_unit, self.home_total = log_unit, float(totals[home])
-        self.squares, self.diagonal = float(totals @ totals), float(terms @ terms)
-        sizes = np.diff(bounds)
-        is_paired = (sizes <= _MOST_PAIRED) & (len(offsets) >= _MANY)
-        self._paired, self._summed = np.flatnonzero(is_paired), np.flatnonzero(~is_paired)
+        assert design.bounds is not None and design.totals is not None
+        self._logs, self._span, self._c, self._heaviest = logs, span, c, heaviest
+        self._weights, self._bounds, self._totals = design.weights, design.bounds, design.totals
+        self._unit = 1.0 if design.weights is None else float(design.weights[heaviest])
+        self._least = float(design.totals.min())
+        self._paired = _MOST_PAIRED if len(logs) >= _MANY else 0
+        self._binned: tuple[float, list[tuple[Floats, Floats]], list[Rows]] = 0.0, [], []
+        self._of_middle = np.empty((2, 0), dtype=np.complex128)
+        home = int(np.searchsorted(design.bounds, heaviest, side="right")) - 1
+        self._home = slice(design.bounds[home], design.bounds[home + 1])
+        self._log_ratio, self.log_unit = log_ratio, log_heaviest + log_ratio
+        self.least_total = self._least / self._unit
+        self.home_total = float(design.totals[home]) / self._unit
+        self.squares = float(design.totals @ design.totals) / self._unit**2
 
-    def sampled(self, span: float) -> SampledSums:
-        """Σ|S_g|², Σ W_g·S_g with each group's weight W_g, and S_g of the heaviest's group."""
+    def sampled(self) -> SampledSums:
+        """Σ|S_g|² less its diagonal, Σ (W_g - `least_total`)·S_g, and the heaviest's own S_g."""
         # A large sample resolves more, and reading it a second time would cost the most.
-        return SampledSums(
-            partial(self._sums, span), span, int(_AHEAD * len(self._offsets) ** 0.125)
-        )
+        return SampledSums(self._sums, self._span, int(_AHEAD * len(self._logs) ** 0.125))
 
-    def _sums(self, span: float, step: float, count: int) -> Complexes:
+    @derived_property
+    def _terms(self) -> Floats:
+        exponents = self._logs - self._logs[self._heaviest]
+        exponents *= self._c - 1
+        exponents -= self._log_ratio
+        exponents[self._heaviest] = -np.inf
+        terms = np.exp(exponents, out=exponents)
+        return terms if self._weights is None else terms * (self._weights / self._unit)
+
+    def _sums(self, step: float, count: int) -> Complexes:
+        if self._binned[0] < (reach := 2 * math.pi * step * count):
+            self._binned = _SPARE * reach, *self._bin(_SPARE * reach)
+        _, of_small, large = self._binned
         sums = np.zeros((3, count), dtype=np.complex128)
-        for totals, offsets, terms in self._batches(self._summed, max(_BATCH // count, 1)):
-            parts = np.ascontiguousarray(fourier_sums(offsets, terms, step, count)).view(np.float64)
-            sums[0] += np.einsum("gt,gt->t", parts, parts).reshape(count, 2).sum(axis=1)
-            sums[1] += (totals @ parts).view(np.complex128)
-        if len(self._paired):
-            reach, affordable = 2 * math.pi * step * count, len(self._offsets) / _MOST_PAIRED
-            batches = partial(self._batches, self._paired, _BATCH)
-            singles = ((logs.ravel(), (w[:, None] * t).ravel()) for w, logs, t in batches())
-            pairs = (pair for _, logs, terms in batches() for pair in _pairs(logs, terms))
-            for row, pieces in enumerate([pairs, singles]):
-                sums[row] += fourier_sums(
-                    *compress_logs(pieces, span, reach, affordable), step, count
-                )
-            sums[0].imag = 0
-        sums[2] = fourier_sums(self._offsets[self._home], self._terms[self._home], step, count)
+        for row, points in enumerate(of_small):
+            sums[row] = fourier_sums(*points, step, count)
+        # Groups of middle size cost by the frequency, so none is computed twice.
+        known = self._of_middle.shape[1]
+        middle = self._batches(self._paired + 1, _LEAST_BINNED - 1, 2 * BLOCK // count + 1)
+        self._of_middle = np.hstack([self._of_middle, _summed(middle, step, known, count)])
+        sums[:2] += self._of_middle + _summed(large, step, 0, count)
+        sums[0] = sums[0].real - self._terms @ self._terms
+        offsets = self._logs[self._home] - self._logs[self._heaviest]
+        sums[2] = fourier_sums(offsets, self._terms[self._home], step, count)
         return sums
 
-    def _batches(self, groups: Indices, most: int) -> Iterator[tuple[Floats, Floats, Floats]]:
-        """Some `groups` of like size at a time: their weights, and rows of offsets and of terms."""
-        starts = self._bounds[groups]
-        sizes = self._bounds[groups + 1] - starts
-        classes = np.ceil(_SIZES_PER_OCTAVE * np.log2(sizes)).astype(np.intp)
-        for size_class in np.flatnonzero(np.bincount(classes)):
-            alike = np.flatnonzero(classes == size_class)
-            columns = np.arange(sizes[alike].max())
-            together = max(min(_BATCH // len(columns), most), 1)
-            for start in range(0, len(alike), together):
-                members = alike[start : start + together]
-                places = starts[members, None] + columns
-                terms = self._terms.take(places, mode="clip")
-                if sizes[members].min() < len(columns):
-                    terms *= columns < sizes[members, None]
-                yield self._totals[groups[members]], self._offsets.take(places, mode="clip"), terms
+    def _bin(self, reach: float) -> tuple[list[tuple[Floats, Floats]], list[Rows]]:
+        """Points whose sums are the first two of `sampled` over the small groups; the large ones."""
+        large = []
+        for excess, offsets, terms in self._batches(_LEAST_BINNED, len(self._logs), 1):
+            logs, masses = compress_logs(
+                [(offsets[0], terms[0])], -self._span, self._span, reach, 0
+            )
+            large.append((excess, logs[None], masses[None]))
+        if not self._paired or not (total := self._terms.sum()):
+            return [], large
+        # The pairs within small groups are a tiny share of all, so they need fewer digits.
+        share = min(self._paired * (self._terms @ self._terms) / total**2, 1)
+        binning = self._span, reach, len(self._logs) / _PER_POINT, share
+        pairs = (_pairs(*rows[1:]) for rows in self._batches(1, self._paired, BLOCK))
+        small = [compress_logs(chain.from_iterable(pairs), 0, *binning)]
+        if self._totals.max() > self._least:
+            rows = self._batches(1, self._paired, BLOCK)
+            singles = ((logs.ravel(), (w[:, None] * terms).ravel()) for w, logs, terms in rows)
+            small.append(compress_logs(singles, -self._span, *binning))
+        return small, large
+
+    def _batches(self, fewest: int, most: int, together: int) -> Iterator[Rows]:
+        """The groups within a range of sizes, those of like size and so many `together` at most."""
+        for first in range(0, len(self._totals), BLOCK):
+            bounds = self._bounds[first : first + BLOCK + 1]
+            sizes, excess = bounds[1:] - bounds[:-1], self._totals[first : first + BLOCK]
+            for alike in _like_sized(sizes, fewest, most):
+                width = int(sizes[alike].max())
+                stride = max(min(BLOCK // width, together), 1)
+                for members in np.split(alike, range(stride, len(alike), stride)):
+                    start, stop = bounds[members[0]], bounds[members[-1] + 1]
+                    is_full = sizes[members].min() == width
+                    if is_full and stop - start == len(members) * width:
+                        logs, terms = (
+                            each[start:stop].reshape(-1, width)
+                            for each in (self._logs, self._terms)
+                        )
+                    else:
+                        places = bounds[members, None] + np.arange(width)
+                        logs = self._logs.take(places, mode="clip")
+                        terms = self._terms.take(places, mode="clip")
+                        if not is_full:
+                            terms *= np.arange(width) < sizes[members, None]
+                    weights = (excess[members] - self._least) / self._unit
+                    yield weights, logs - self._logs[self._heaviest], terms
+
+
+def _like_sized(sizes: Indices, fewest: int, most: int) -> list[Indices]:
+    """The places of those `sizes` that lie within a range, class by class."""
+    smallest, largest = sizes.min(), sizes.max()
+    if largest < fewest or smallest > most:
+        return []
+    if smallest == largest:
+        return [np.arange(len(sizes))]
+    inside = np.flatnonzero((sizes >= fewest) & (sizes <= most))
+    classes = np.ceil(_SIZES_PER_OCTAVE * np.log2(sizes[inside])).astype(np.intp)
+    return [inside[classes == each] for each in np.flatnonzero(np.bincount(classes))]
+
+
+def _summed(batches: Iterable[Rows], step: float, start: int, stop: int) -> Complexes:
+    """Σ|S_g|² and Σ excess·S_g, at a range of multiples of `step`."""
+    sums = np.zeros((2, stop - start), dtype=np.complex128)
+    for excess, offsets, terms in batches:
+        own = fourier_sums(offsets, terms, step, stop - start, start)
+        parts = np.ascontiguousarray(own).view(np.float64)
+        sums[0] += np.einsum("gt,gt->t", parts, parts).reshape(-1, 2).sum(axis=1)
+        sums[1] += (excess @ parts).view(np.complex128)
+    return sums
 
 
 def _pairs(offsets: Floats, terms: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """The differences of the offsets within each row, with masses whose sums give |S_g|²."""
+    """The distances between the offsets within each row, with masses whose sums give |S_g|²."""
     offsets, terms = offsets.T.copy(), terms.T.copy()
     yield np.zeros(1), np.array([np.vdot(terms, terms)])
+    doubled = 2 * terms
     for lag in range(1, len(offsets)):
-        yield (offsets[lag:] - offsets[:-lag]).ravel(), (2 * terms[lag:] * terms[:-lag]).ravel()
+        distances = offsets[lag:] - offsets[:-lag]
+        yield np.abs(distances, out=distances).ravel(), (doubled[lag:] * terms[:-lag]).ravel()

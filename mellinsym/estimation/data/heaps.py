@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mellinsym.estimation.data.empirical import EmpiricalTransform
-from mellinsym.estimation.data.observations import BLOCK, Floats, blocks
+from mellinsym.estimation.data.observations import BLOCK, Floats, blocks, run_bounds
 from mellinsym.numerics import float_rule
 
 _MOST_VALUES = 4096  # in a tally: the rest each hold too little of the sample to matter
@@ -43,7 +43,7 @@ class Tally(NamedTuple):
     @classmethod
     def _counted(cls, observations: NDArray[Any], weights: Floats | None = None) -> "Tally":
         values = np.sort(observations)
-        bounds = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+        bounds = run_bounds(values)
         totals = counts = (bounds[1:] - bounds[:-1]).astype(float)
         if weights is not None:
             totals = np.add.reduceat(weights[observations.argsort()], bounds[:-1])

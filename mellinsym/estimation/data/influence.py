@@ -28,8 +28,8 @@ class Units(NamedTuple):
     ----------
     offsets, origin
         Their logarithms are `origin` + `offsets`.
-    shares : ndarray
-        The weight of each in their mean.
+    shares : ndarray or float
+        The weight of each in their mean, or the one that all have.
     bounds : ndarray or None
         Where each unit starts, and where the last one ends. None if each observation is one.
     squares : ndarray or None
@@ -38,15 +38,31 @@ class Units(NamedTuple):
 
     offsets: Floats
     origin: float
-    shares: Floats
+    shares: Floats | float
     bounds: Indices | None = None
     squares: Floats | None = None
 
-    def totals(self) -> Floats:
-        """The share of each unit."""
-        return (
-            self.shares if self.bounds is None else np.add.reduceat(self.shares, self.bounds[:-1])
-        )
+    @property
+    def count(self) -> int:  # type: ignore[override]
+        """The number of units."""
+        return len(self.offsets) if self.bounds is None else len(self.bounds) - 1
+
+    def inside(self, start: int, stop: int) -> tuple[slice, Floats]:
+        """The observations of a range of units, and their shares."""
+        if self.bounds is not None:
+            start, stop = self.bounds[start], self.bounds[stop]
+        if isinstance(self.shares, float):
+            return slice(start, stop), np.full(stop - start, self.shares)
+        return slice(start, stop), self.shares[start:stop]
+
+    def totals(self, start: int, stop: int) -> Floats:
+        """The share of each unit in a range."""
+        if self.bounds is None:
+            return self.inside(start, stop)[1]
+        bounds = self.bounds[start : stop + 1]
+        if isinstance(self.shares, float):
+            return self.shares * (bounds[1:] - bounds[:-1])
+        return np.add.reduceat(self.inside(start, stop)[1], bounds[:-1] - bounds[0])
 
 
 class Knots(NamedTuple):
@@ -66,8 +82,8 @@ class Knots(NamedTuple):
         # In blocks and in 32 bits: for a large sample, fresh memory costs more than arithmetic.
         places = np.empty(len(units.offsets), dtype=np.int32)
         for start in range(0, len(places), _BATCH):
-            part = slice(start, start + _BATCH)
-            places[part] = (units.offsets[part] - (low - step / 2)) / step
+            shifted = units.offsets[start : start + _BATCH] - (low - step / 2)
+            np.multiply(shifted, 1 / step, out=places[start : start + _BATCH], casting="unsafe")
         return cls(units, units.origin + low + step * np.arange(count), step, places)
 
     def waves(self, c: float, ts: Floats, coefficients: Complexes, log_unit: float = 0) -> Floats:
@@ -97,45 +113,46 @@ class Term(NamedTuple):
     def centred(cls, units: Units, places: NDArray[np.integer], table: Floats) -> "Term":
         """With the mean over the observations taken off."""
         shares = np.zeros(len(table))
-        np.add.at(shares, places, units.shares)
+        for start in range(0, len(places), _BATCH):
+            part = slice(start, start + _BATCH)
+            own = units.shares if isinstance(units.shares, float) else units.shares[part]
+            np.add.at(shares, places[part].astype(np.intp), own)
         return cls(units, places, table - shares @ table)
 
     def rows(self, start: int, stop: int) -> Floats:
         """The summed influence of each unit in a range, with a column for each statistic."""
         from scipy.sparse import csr_array
 
-        units = self.units
-        if units.bounds is None:
-            rows = self.table.take(self.places[start:stop], axis=0)
-            return rows if units.squares is not None else rows * units.shares[start:stop, None]
-        bounds = units.bounds[start : stop + 1]
-        inside, shape = slice(bounds[0], bounds[-1]), (len(bounds) - 1, len(self.table))
-        summing = csr_array(
-            (units.shares[inside].copy(), self.places[inside], bounds - bounds[0]), shape
+        units, (inside, shares) = self.units, self.units.inside(start, stop)
+        if units.bounds is None or len(shares) == stop - start:
+            rows = self.table.take(self.places[inside].astype(np.intp), axis=0)
+            return rows if units.squares is not None else rows * shares[:, None]
+        bounds = np.subtract(
+            units.bounds[start : stop + 1], inside.start, dtype=np.int32, casting="unsafe"
         )
+        summing = csr_array((shares, self.places[inside], bounds), (stop - start, len(self.table)))
         return summing @ self.table
 
 
 class Part(NamedTuple):
-    """`terms` that share their units, and how often each unit's square counts."""
+    """`terms` that share their units, and whether they are `centred` at their own mean."""
 
     terms: list[Term]
-    masses: Floats
-
-    @classmethod
-    def of(cls, terms: list[Term], *, centred: bool = True) -> "Part":
-        """A unit pulls the mean that it is `centred` at towards itself, which is made up for."""
-        if (squares := terms[0].units.squares) is not None:
-            return cls(terms, squares)
-        totals = terms[0].units.totals()
-        return cls(terms, 1 / (1 - totals).clip(1e-15) if centred else np.ones(len(totals)))
+    centred: bool = True
 
     def batches(self) -> Iterator[tuple[Floats, Floats]]:
-        """Rows of summed influence, and their masses."""
-        together = max(_BATCH // self.terms[0].table.shape[1], 256)
-        for start in range(0, len(self.masses), together):
-            first, *others = (term.rows(start, start + together) for term in self.terms)
-            yield sum(others, first), self.masses[start : start + together]
+        """Rows of summed influence, and how often the square of each counts."""
+        units, columns = self.terms[0].units, self.terms[0].table.shape[1]
+        together = max(_BATCH // columns, 256)
+        together = min(together, _BATCH * units.count // len(units.offsets) + 1)
+        for start in range(0, units.count, together):
+            stop = min(start + together, units.count)
+            first, *others = (term.rows(start, stop) for term in self.terms)
+            if units.squares is not None:
+                masses = units.squares[start:stop]
+            else:  # a unit pulls the mean towards itself, which is made up for
+                masses = 1 / np.maximum(1 - self.centred * units.totals(start, stop), 1e-15)
+            yield sum(others, first), masses
 
 
 class Influence(NamedTuple):
@@ -156,7 +173,7 @@ class Influence(NamedTuple):
         """`count` imitations of the statistics' errors, one a row, in batches."""
         signed, normal = [], []
         for part in self.parts:
-            if len(part.masses) <= _MOST_SIGNS and part.terms[0].units.squares is None:
+            if (units := part.terms[0].units).count <= _MOST_SIGNS and units.squares is None:
                 signed += [rows * np.sqrt(masses)[:, None] for rows, masses in part.batches()]
             else:
                 normal.append(square_root(Influence([part]).covariance()))

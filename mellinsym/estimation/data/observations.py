@@ -62,6 +62,13 @@ def blocks(values: NDArray[Any]) -> Iterator[Floats]:
         yield np.ascontiguousarray(values[start : start + BLOCK], dtype=np.float64)
 
 
+def run_bounds(values: NDArray[Any]) -> Indices:
+    """Where each run of equal values starts, and where the last one ends."""
+    is_bound = np.ones(len(values) + 1, dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=is_bound[1:-1])
+    return is_bound.nonzero()[0]
+
+
 def real_array(given: object, name: str) -> NDArray[Any]:
     """`given` as an array of real numbers. Whatever NumPy would reinterpret is refused."""
     if type(given) is not np.ndarray:

@@ -121,7 +121,7 @@ class ErrorSpectrum(Protocol):
             return Influence([])
         worst = np.abs(coefficients) @ np.exp(log_noise - self.log(c, ts).real)
         one, first = np.ones(1), np.zeros(1, dtype=np.intp)
-        return Influence([Part.of([Term(Units(one, 0.0, one, squares=one), first, worst[None])])])
+        return Influence([Part([Term(Units(one, 0.0, one, squares=one), first, worst[None])])])
 
     def trusted(self, c: float, up_to: float) -> float:
         """How far `log` may be used. No cut-off goes further.

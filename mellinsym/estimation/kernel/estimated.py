@@ -156,7 +156,7 @@ class ErrorSample(EstimatedSpectrum):
         unit = float(sample.transform(c, top).log_heaviest)
         knots = Knots.across(sample.units(c, top), top)
         table = knots.waves(c, ts, coefficients * np.exp(unit - self.log(c, ts)), unit)
-        return Influence([Part.of([knots.centred(table)])])
+        return Influence([Part([knots.centred(table)])])
 
     def is_same(self, other: object) -> bool:
         """Whether `other` holds the same draws, so that its noise is the same too."""

@@ -6,10 +6,11 @@ all subjects, the error of the geometric means is the mixture of those.
 """
 
 import math
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from mellinsym.display import html_table
 from mellinsym.errors import AssumptionError
@@ -70,25 +71,26 @@ class Replicates:
 
     def __init__(self, table: ArrayLike) -> None:
         values = _checked_table(table)
-        present = ~np.isnan(values)
-        self.counts: Indices = present @ np.ones(values.shape[1], dtype=np.intp)
-        if not self.counts.all():
-            raise ValueError(
-                f"Row {self.counts.argmin()} of the table has no measurement "
-                f"({(self.counts == 0).sum()} of {len(values)} have none). Remove such rows."
-            )
-        if (pairs := int(self.counts @ (self.counts - 1)) // 2) > MAX_PAIRS:
+        kept, (rows, width) = values, values.shape
+        self.counts: Indices = np.broadcast_to(width, rows)
+        if math.isnan(least := values.min()):
+            kept, self.counts = values[present := ~np.isnan(values)], _counted(present)
+            least = kept.min()
+        if (pairs := (int(self.counts @ self.counts) - kept.size) // 2) > MAX_PAIRS:
             raise ValueError(
                 f"The table has {pairs:,} pairs of replicates, past the limit of {MAX_PAIRS:,}. "
                 "Each row must be one subject: is the table transposed?"
             )
-        kept = values[present]
-        if not 0 < kept.min() <= kept.max() < math.inf:
-            refuse_values(np.where(present, values, 1), "table")
-        _require_alike(values[:: len(values) // _CHECKED_ROWS + 1])
+        if not 0 < least <= kept.max() < math.inf:
+            refuse_values(np.where(np.isnan(values), 1, values), "table")
+        _require_alike(values[:: rows // _CHECKED_ROWS + 1])
         self._logs = np.log(kept)
-        self._starts = np.cumsum(self.counts) - self.counts
-        self.geometric_means = np.exp(np.add.reduceat(self._logs, self._starts) / self.counts)
+        """A row for each subject if none is missing, or else one subject after the other."""
+        if kept is values:
+            means = self._logs @ np.full(width, 1 / width)
+        else:
+            means = np.add.reduceat(self._logs, self.counts.cumsum() - self.counts) / self.counts
+        self.geometric_means = np.exp(means, out=means)
         self._plain: tuple[ReplicatedError, Subjects] | None = None
         read_only(self.counts, self.geometric_means)
 
@@ -102,10 +104,10 @@ class Replicates:
         return found
 
     def __repr__(self) -> str:
-        return f"Replicates(subjects={len(self.counts)}, measurements={len(self._logs)})"
+        return f"Replicates(subjects={len(self.counts)}, measurements={self._logs.size})"
 
     def _repr_html_(self) -> str:
-        rows = [("subjects", len(self.counts)), ("measurements", len(self._logs))]
+        rows = [("subjects", len(self.counts)), ("measurements", self._logs.size)]
         return html_table("Replicates", [*rows, ("assumption", ReplicatedError.assumption)])
 
 
@@ -129,15 +131,24 @@ def _checked_table(table: object) -> Floats:
     return values
 
 
+def _counted(present: NDArray[np.bool_]) -> Indices:
+    if not (counts := present @ np.ones(present.shape[1], dtype=np.intp)).all():
+        raise ValueError(
+            f"Row {counts.argmin()} of the table has no measurement "
+            f"({(counts == 0).sum()} of {len(counts)} have none). Remove such rows."
+        )
+    return counts
+
+
 def _require_alike(values: Floats) -> None:
     """Refuse a column that stands above or below the rest: its error is not theirs."""
-    logs = np.log(values)
-    present = ~np.isnan(logs)
-    logs = np.where(present, logs, 0)
-    counts = present.sum(axis=1, keepdims=True)
-    gaps = present * (counts * logs - logs.sum(axis=1, keepdims=True)) / (counts - 1).clip(1)
-    sums, sizes = gaps.sum(axis=0), np.linalg.norm(gaps, axis=0)
-    rows = (present & (counts > 1)).sum(axis=0)
+    logs = np.log(values.T, order="C")
+    present = logs == logs
+    logs[~present] = 0
+    counts = present.sum(axis=0)
+    gaps = present * (counts * logs - logs.sum(axis=0)) / np.maximum(counts - 1, 1)
+    sums, sizes = gaps.sum(axis=1), np.sqrt((gaps**2).sum(axis=1))
+    rows = (present & (counts > 1)).sum(axis=1)
     odd = np.abs(sums) > sizes * np.maximum(_OFFSET_ERRORS, _OFFSET_SHARE * np.sqrt(rows)) + 1e-9
     if odd.any():
         column = int(np.argmax(odd * np.abs(sums)))
@@ -149,43 +160,64 @@ def _require_alike(values: Floats) -> None:
 
 
 class Subjects(NamedTuple):
-    """What each subject says of the error: the `pairs`' log ratios, and the `counts` of replicates.
+    """What each subject says of the error.
 
-    `floor` is the variance of a mean over the pairs, over that of one pair.
+    Attributes
+    ----------
+    pairs, counts : Units
+        The log ratios of its replicates; and their number, unless all have the same.
+    mixture : dict
+        The share of the subjects that have each number.
+    floor : float
+        The variance of a mean over the pairs, over that of one pair.
     """
 
     pairs: Units
-    counts: Units
+    counts: Units | None
+    mixture: dict[int, float]
     floor: float
 
     @classmethod
     def of(cls, replicates: Replicates, design: Design) -> "Subjects":
         """In the order of the `design`, and with its weights and groups."""
         order = slice(None) if design.order is None else design.order
-        counts, starts = replicates.counts[order], replicates._starts[order]
-        weights = np.ones(len(counts)) if design.weights is None else design.weights
+        counts, logs = replicates.counts[order], replicates._logs
+        if logs.ndim == 2 and design.weights is None:
+            count, gaps = logs.shape[1], _gaps(logs[order].T).T
+            ends, each = design.bounds, gaps.shape[1]
+            ends = np.arange(len(gaps) + 1) if ends is None and each > 1 else ends
+            pairs = Units(gaps.ravel(), 0.0, 1 / gaps.size, None if ends is None else each * ends)
+            return cls(pairs, None, {count: 1.0}, 1 / (len(gaps) * (count // 2)))
         if np.count_nonzero(counts > 1) < 2:
             raise ValueError(
                 "Fewer than two subjects have two replicates, so the error cannot be estimated. "
                 "Pass one column with error=."
             )
+        weights = np.ones(len(counts)) if design.weights is None else design.weights
+        totals, starts = np.bincount(counts, weights), replicates.counts.cumsum()[order] - counts
+        mixture = {r: float(totals[r] / totals.sum()) for r in totals.nonzero()[0].tolist()}
         each = counts * (counts - 1) // 2
         bounds = np.concatenate([[0], np.cumsum(each)])
-        gaps, logs = np.empty(bounds[-1]), replicates._logs
-        for count in (np.flatnonzero(np.bincount(counts)[2:]) + 2).tolist():
+        gaps = np.empty(bounds[-1])
+        for count in mixture.keys() - {1}:
             alike = np.flatnonzero(counts == count)
-            own = logs.take(starts.take(alike) + np.arange(count)[:, None])
-            first, second = np.triu_indices(count, 1)
-            gaps.put(bounds.take(alike) + np.arange(len(first))[:, None], own[first] - own[second])
-        np.abs(gaps, out=gaps)
+            own = _gaps(logs.take(starts.take(alike) + np.arange(count)[:, None]))
+            gaps.put(bounds.take(alike) + np.arange(len(own))[:, None], own)
         shares = weights * (counts - 1)  # a subject's degrees of freedom
         shares /= shares.sum()
         floor = float(shares @ (shares / np.maximum(counts // 2, 1)))
         bounds = bounds if design.bounds is None else bounds[design.bounds]
         pairs = Units(gaps, 0.0, np.repeat(shares / np.maximum(each, 1), each), bounds)
-        return cls(
-            pairs, Units(counts.astype(float), 0.0, weights / weights.sum(), design.bounds), floor
-        )
+        numbers = Units(counts, 0.0, weights / totals.sum(), design.bounds)
+        return cls(pairs, numbers if len(mixture) > 1 else None, mixture, floor)
+
+
+def _gaps(logs: Floats) -> Floats:
+    """The distance between each two rows."""
+    gaps = np.empty((math.comb(len(logs), 2), logs.shape[1]), order="F")
+    for lag, end in enumerate(accumulate(range(len(logs) - 1, 0, -1)), 1):
+        np.subtract(logs[lag:], logs[:-lag], out=gaps[end - len(logs) + lag : end])
+    return np.abs(gaps, out=gaps)
 
 
 class ReplicatedError(EstimatedSpectrum):
@@ -194,12 +226,11 @@ class ReplicatedError(EstimatedSpectrum):
     assumption = "log U is symmetric about 0"
 
     def __init__(self, subjects: Subjects) -> None:
-        pairs, counts, self._floor = subjects
+        pairs, _, self._mixture, self._floor = subjects
+        weights = None if isinstance(pairs.shares, float) else pairs.shares
         super().__init__(
-            SampleMeans(Sample(np.exp(pairs.offsets), weights=pairs.shares)), 1 / self._floor
+            SampleMeans(Sample(np.exp(pairs.offsets), weights=weights)), 1 / self._floor
         )
-        shares = np.bincount(counts.offsets.astype(np.intp), counts.shares)
-        self._mixture = {r: float(shares[r]) for r in np.flatnonzero(shares).tolist()}
 
     def _ratio(self, count: int, c: float, ts: Floats) -> tuple[Complexes, Floats]:
         """Ψ(1 + (z - 1)/`count`), in which a ratio counts both ways up, and its standard error."""
@@ -257,10 +288,8 @@ class ReplicatedError(EstimatedSpectrum):
             if tilt:
                 by_pair += knots.waves(1 - tilt, ts / count, slopes.conj())
         terms = [knots.centred(by_pair)]
-        if len(self._mixture) > 1:
-            terms.append(
-                Term.centred(subjects.counts, subjects.counts.offsets.astype(np.intp), by_count)
-            )
+        if (counts := subjects.counts) is not None:
+            terms.append(Term.centred(counts, counts.offsets.astype(np.intp), by_count))
         return terms
 
     def __repr__(self) -> str:
