@@ -10,6 +10,7 @@ spectrum's noise; `estimate` then takes the linear part from each group's summed
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,55 +47,75 @@ def estimate_variance(
     transform: EmpiricalTransform, kernel: Kernel, cutoffs: Floats, indices: Sequence[int]
 ) -> Variance:
     """The variance for one sample, at those of the increasing `cutoffs` that `indices` name."""
-    from scipy.fft import next_fast_len
-
-    rule = grid_rule(kernel, cutoffs, padded_span(transform.span, cutoffs[-1]))
+    key = kernel, cutoffs.tobytes(), padded_span(transform.span, cutoffs[-1])
+    rule = grid_rule(kernel, cutoffs, key[2])
     alone = transform if transform.within is None else transform._replace(within=None)
-    pairs = _PairSums(alone, rule.step, rule.size, next_fast_len(4 * rule.size, real=True))
-    together = max(_BATCH // pairs.length, 1)
+    pairs = _PairSums(alone, rule.step, rule.size)
+    together = max(_BATCH // _angles(rule.size), 1)
     noise = None if transform.within is None else transform.noise(rule.step, rule.size)
-    logs, log_effects = [], []
+    logs, log_effects = np.zeros((2, len(indices))), np.zeros(len(indices))
     for start in range(0, len(indices), together):
-        weights, log_units = rule.up_to(indices[start : start + together])
-        parts = pairs(weights)
-        log_effects.append(np.zeros(len(weights)))
+        batch = slice(start, start + together)
+        weights, log_units, squared = _polynomials(*key, tuple(indices[batch]))
+        parts = pairs(weights, squared)
         with np.errstate(divide="ignore", invalid="ignore"):
             if noise is not None:
                 effect = np.fmax(1 + (weights @ noise[1]) / (weights @ noise[0]), _LEAST_EFFECT)
-                parts, log_effects[-1] = parts * [effect, effect**2], np.log(effect)
-            logs.append(np.log(parts) + 2 * log_units)
-    linear, degenerate = np.hstack(logs) + 2 * alone.log_pair_unit
-    return Variance(linear, degenerate, np.hstack(log_effects))
+                parts, log_effects[batch] = parts * [effect, effect**2], np.log(effect)
+            logs[:, batch] = np.log(parts) + 2 * (log_units + alone.log_pair_unit)
+    return Variance(logs[0], logs[1], log_effects)
+
+
+@lru_cache(maxsize=16)
+def _polynomials(
+    kernel: Kernel, packed_cutoffs: bytes, span: float, indices: tuple[int, ...]
+) -> tuple[Floats, Floats, Floats]:
+    """For some of the cut-offs: the coefficients of H, the logs of their units, and H²."""
+    weights, log_units = grid_rule(kernel, np.frombuffer(packed_cutoffs), span).up_to(indices)
+    return weights, log_units, _on_circle(weights) ** 2
+
+
+def _angles(size: int) -> int:
+    """Enough to hold the square of a polynomial with `size` coefficients."""
+    from scipy.fft import next_fast_len
+
+    return next_fast_len(4 * size, real=True)
+
+
+def _on_circle(coefficients: Floats | Complexes) -> Floats:
+    """Re Σ coefficient_m·exp(imθ), at the `_angles`."""
+    halves = coefficients / 2
+    halves[..., 0] *= 2
+    return np.fft.irfft(halves, _angles(halves.shape[-1]), norm="forward")
 
 
 class _PairSums:
     """Both parts of the variance of Σh, for any H(u) = Σ weight_m·cos(2π·m·step·u), m < size."""
 
-    def __init__(self, transform: EmpiricalTransform, step: float, size: int, length: int) -> None:
-        self.length, self.transform = length, transform
-        self.ratio = np.exp(transform.log_ratio)
+    def __init__(self, transform: EmpiricalTransform, step: float, size: int) -> None:
+        self.transform, self.ratio = transform, np.exp(transform.log_ratio)
         self.first, self.third = transform.sums(step, size), transform.sums(step, size, 3)
         self.fourth = transform.weights(4).sum()
         self.pair_sums = transform.pair_sums(self.first)
         # By Parseval, a polynomial's square is summed over the sample, or over its pairs, by
-        # weighting its values at `length` angles with these.
+        # weighting its values at the `_angles` with these.
         second = transform.sums(step, 2 * size, 2)
-        self.over_sample = self._values(second.conj(), doubled=True) / length
-        self.over_pairs = self._values(transform.pair_sums(second, 2), doubled=True) / length
+        both = [second.conj(), transform.pair_sums(second, 2)]
+        self.over_sample, self.over_pairs = np.fft.irfft(both, _angles(size))
         if transform.is_weighted:
             self.reweighted = [transform.sums(step, size, 1, weighting) for weighting in (2, 3)]
 
-    def __call__(self, weights: Floats) -> Floats:
+    def __call__(self, weights: Floats, squared: Floats) -> Floats:
         # Row j sums to amplitude_j·(B(offset_j) - amplitude_j·own), and B has these coefficients.
         coefficients = weights * (1 + self.ratio * self.first.conj())
         own = self.ratio * weights.sum(axis=1)
         rows = (
             (weights @ self.first.real) ** 2  # the row of the heaviest observation
-            + self._values(coefficients) ** 2 @ self.over_sample
+            + _on_circle(coefficients) ** 2 @ self.over_sample
             - 2 * own * (coefficients @ self.third).real
             + own**2 * self.fourth
         )
-        total, squares = weights @ self.pair_sums, self._values(weights) ** 2 @ self.over_pairs
+        total, squares = weights @ self.pair_sums, squared @ self.over_pairs
         transform, n = self.transform, self.transform.n
         size = n * (n / transform.total(2))
         if not transform.is_weighted or size < 4:
@@ -112,13 +133,6 @@ class _PairSums:
 
     def _diagonal(self, weighting: int) -> float:
         return float(self.transform.weights(2, weighting).sum())
-
-    def _values(self, coefficients: Floats | Complexes, doubled: bool = False) -> Floats:
-        """Re Σ coefficient_m·exp(imθ) around the circle; `doubled` counts each m > 0 twice."""
-        if not doubled:
-            coefficients = coefficients / 2
-            coefficients[..., 0] *= 2
-        return np.fft.irfft(coefficients, self.length, norm="forward")
 
 
 def _parts(n: float, total: Floats, rows: Floats, squares: Floats) -> Floats:

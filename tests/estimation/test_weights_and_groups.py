@@ -10,7 +10,7 @@ from scipy import stats
 
 import mellinsym as ms
 from mellinsym.abc import t
-from mellinsym.estimation.data import groups as within_groups
+from mellinsym.estimation import kernel_for
 
 ERROR, NORM = ms.Beta(3, 1), ms.DensityNorm(1)
 FUNCTIONALS = [ms.DensityNorm(), NORM, ms.SurvivalNorm()]
@@ -45,11 +45,10 @@ def clustered(rng, sizes):
 
 
 @pytest.mark.parametrize("functional", FUNCTIONALS)
-@pytest.mark.parametrize("count", [30, 2200, 5200])  # exact, compressed, and pair by pair
+@pytest.mark.parametrize("count", [30, 700, 5200])  # on a grid, in part pair by pair, and binned
 def test_the_estimate_is_the_weighted_mean_over_pairs_of_different_groups(rng, functional, count):
     y, groups = clustered(rng, rng.integers(1, 21, count))
     weights, ones, alone = rng.lognormal(0, 1, len(y)) * y**0.5, np.ones(len(y)), np.arange(len(y))
-    assert (len(y) >= within_groups._MANY) == (count == 5200)
     for design in (
         {"weights": weights},
         {"groups": groups},
@@ -61,6 +60,28 @@ def test_the_estimate_is_the_weighted_mean_over_pairs_of_different_groups(rng, f
         given = {"error": ERROR, "functional": functional, **design}
         assert ms.estimate_path(y, cutoffs=0.8, **given) == pytest.approx(expected[0], rel=1e-9)
         assert ms.estimate(y, cutoff=0.8, **given).raw_value == pytest.approx(expected[0], rel=1e-9)
+
+
+@pytest.mark.parametrize("functional", FUNCTIONALS)
+@pytest.mark.parametrize(
+    "sizes",
+    [[2] * 40_000, [7] * 9000, [1, 3, 20, 21, 300] * 150 + [15_000, 22_000]],
+    ids=["pairs", "equal", "every route"],
+)
+def test_large_samples_in_groups_stay_exact_as_the_cutoff_grows(rng, functional, sizes):
+    y, groups = clustered(rng, sizes)
+    y[groups == 1] = y[groups == 1][0]  # ties make the errors of binning add up
+    sample = ms.Sample(y, groups=groups * 2**45 - 5 if len(set(sizes)) > 1 else groups)
+    for cutoff in (0.3, 1.2):
+        expected = literal(y, functional, cutoff, np.ones(len(y)), groups)[0]
+        found = ms.Selection.along(sample, kernel_for(ERROR, functional), [cutoff]).path[0]
+        assert found == pytest.approx(expected, rel=1e-9)
+    transform, c = sample.transform(float(functional.c), 40), float(functional.c)
+    terms = y[:, None] ** (c - 1 + 2j * np.pi * 10 * np.arange(5))
+    sums = pd.DataFrame(terms).groupby(groups).sum().to_numpy()
+    expected = np.abs(terms.sum(axis=0)) ** 2 - (np.abs(sums) ** 2).sum(axis=0)
+    found = transform.independent_pairs(10.0, 5) * np.exp(transform.log_pair_unit) * transform.pairs
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-11 * expected[0])
 
 
 @pytest.mark.parametrize("functional", FUNCTIONALS)

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from mellinsym.estimation.cutoffs.rule import Selection
+from mellinsym.estimation.cutoffs.rule import Selection, equal_steps
 from mellinsym.estimation.kernel.kernel import Kernel
 from mellinsym.estimation.sample import Sample
 
@@ -19,4 +17,4 @@ class Fixed:
 
     def select(self, sample: Sample, kernel: Kernel) -> Selection:
         """The path up to the cut-off, which is its last point."""
-        return Selection.along(sample, kernel, np.linspace(0, self.cutoff, _STEPS + 1)[1:])
+        return Selection.along(sample, kernel, equal_steps(self.cutoff, _STEPS))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mellinsym.estimation.checks.rounding import refuse_rounding
 from mellinsym.estimation.cutoffs.fits import decreasing_fit, smooth_fit
-from mellinsym.estimation.cutoffs.rule import Selection
+from mellinsym.estimation.cutoffs.rule import Selection, equal_steps
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.extent import Spectrum, find_extent
 from mellinsym.estimation.kernel.bridges import bridged
@@ -123,7 +123,7 @@ def _search_below(sample: Sample, kernel: Kernel, top: float, plateau: float) ->
 def _search(sample: Sample, kernel: Kernel, top: float, plateau: float) -> tuple[Selection, bool]:
     """The choice, and whether it lies at a bridge, which a wider one may carry it over."""
     top = kernel.bridges.beyond(top)
-    step, cutoffs = top / _STEPS, np.linspace(0, top, _STEPS + 1)[1:]
+    step, cutoffs = top / _STEPS, equal_steps(top, _STEPS)
     log_gain, log_kernel = _on_steps(kernel, cutoffs.tobytes())
     barred, forced = kernel.bridges.place_stops(cutoffs)
     transform = sample.transform(kernel.c, top)
@@ -178,9 +178,8 @@ def _best_stop(
 
     There are several if the error's transform has dips, as that of a narrow uniform law has.
     """
-    stops = np.flatnonzero(
-        forced | (np.diff(np.append(sunk[:-1], True).astype(int), prepend=0) == 1)
-    )
+    edged = np.concatenate([[False], sunk[:-1], [True]])
+    stops = np.flatnonzero(forced | (edged[1:] > edged[:-1]))
     if len(stops) == 1:
         return int(stops[0])
     with np.errstate(divide="ignore"):

@@ -14,6 +14,7 @@ from mellinsym.estimation.sample import Sample
 from mellinsym.estimation.variance import Variance, estimate_variance
 
 _EXACT_VARIANCES = 64  # each costs an FFT, and a picture needs no more
+_LOG_NOTHING = -1e4  # stands for a variance of zero, so that it can be interpolated
 
 
 class Selection(NamedTuple):
@@ -117,11 +118,23 @@ class CutoffRule(Protocol):
         """
 
 
+def equal_steps(top: float, count: int) -> Floats:
+    """Cut-offs up to exactly `top`."""
+    cutoffs = np.arange(1, count + 1, dtype=np.float64) * (top / count)
+    cutoffs[-1] = top
+    return cutoffs
+
+
 def variance_along(
     transform: EmpiricalTransform, kernel: Kernel, cutoffs: Floats, chosen: int
 ) -> Variance:
     """The variance for a `Selection`. On a long grid it is interpolated, except at `chosen`."""
+    if len(cutoffs) <= _EXACT_VARIANCES:
+        parts = estimate_variance(transform, kernel, cutoffs, range(len(cutoffs)))
+        return Variance(*np.maximum(parts, _LOG_NOTHING))
     spread = np.linspace(0, len(cutoffs) - 1, _EXACT_VARIANCES).round().astype(int)
     indices = sorted({chosen, *spread.tolist()})
     parts = estimate_variance(transform, kernel, cutoffs, indices)
-    return Variance(*(np.interp(cutoffs, cutoffs[indices], part.clip(-1e4)) for part in parts))
+    return Variance(
+        *(np.interp(cutoffs, cutoffs[indices], part.clip(_LOG_NOTHING)) for part in parts)
+    )

@@ -202,7 +202,7 @@ class EmpiricalTransform(NamedTuple):
         return alone, together - alone
 
     def _in_groups(self, step: float, count: int) -> tuple[Floats, Complexes]:
-        """The part of `pair_sums` within groups, and `sums` with each term times W_g less the least."""
+        """The part of `pair_sums` within groups, and the second of the groups' `sampled` sums."""
         assert self.within is not None
         groups, sampled = self.within
         squared, first, home = sampled.on_grid(step, count)

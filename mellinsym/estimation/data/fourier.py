@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mellinsym.estimation.data.observations import Floats
+from mellinsym.estimation.data.observations import Floats, Indices, run_bounds
 
 Complexes = NDArray[np.complex128]
 Terms = Floats | Complexes
@@ -101,17 +102,24 @@ def _by_nufft(angles: Floats, weights: Terms, count: int) -> Complexes:
 
 
 def grid_step(span: float) -> float:
-    """The step from which `interpolation` recovers sums whose offsets lie within ±`span`."""
+    """The step from which interpolation recovers sums whose offsets lie within ±`span`."""
     return 1 / (3 * span)
 
 
-def interpolation(positions: Floats) -> tuple[NDArray[np.intp], Floats]:
-    """Grid indices, some negative, and their coefficients for values at `positions`·step."""
+def spread(positions: Floats, masses: Terms, labels: Indices) -> tuple[Indices, Any, Indices]:
+    """Σ mass·(the value at position·step), as coefficients on the grid.
+
+    Neighbours with one label share their coefficients. Returns those, between their grid indices,
+    of which some are negative, and their labels.
+    """
     nearest, powers = _split(positions)
-    return nearest[:, None] + np.arange(-TAPS, TAPS + 1), powers @ _kernel_polynomials()
+    starts = run_bounds(nearest + labels)[:-1]  # both only rise
+    moments = np.add.reduceat(powers.T * masses, starts, axis=1)
+    taps = nearest[starts, None] + np.arange(-TAPS, TAPS + 1)
+    return taps, moments.T @ _kernel_polynomials(), labels[starts]
 
 
-def _split(positions: Floats) -> tuple[NDArray[np.intp], Floats]:
+def _split(positions: Floats) -> tuple[Indices, Floats]:
     """The nearest grid indices, and the powers of twice the distances from them."""
     nearest, powers = np.rint(positions), np.empty((_DEGREE + 1, len(positions)))
     powers[0], powers[1] = 1, 2 * (positions - nearest)

@@ -12,9 +12,10 @@ from mellinsym.estimation.data.fourier import Complexes, SampledSums, fourier_su
 from mellinsym.estimation.data.observations import BLOCK, Floats, Indices
 from mellinsym.symbolic import derived_property
 
-_MANY, _MOST_PAIRED = 50_000, 20  # in so large a sample, groups up to this size go pair by pair
+_MOST_PAIRED = 20  # groups up to this size go pair by pair
+_PER_LAG = 1000  # observations that it takes to pay for the calls of each further lag
 _LEAST_BINNED = 15_000  # so large a group is quicker to bin than to sum
-_AHEAD = 28  # times n^(1/8), the grid points that most samples need
+_AHEAD = 55  # times n^(1/12), the grid points that most samples need
 _SPARE = 2  # times the frequencies asked for, which bins resolve to spare a second pass
 _PER_POINT = 40  # a point costs about as much to finish as so many values do to bin
 _SIZES_PER_OCTAVE = 4  # groups are padded to a few sizes, by a fifth at most
@@ -53,7 +54,7 @@ class WithinGroups:
         self._weights, self._bounds, self._totals = design.weights, design.bounds, design.totals
         self._unit = 1.0 if design.weights is None else float(design.weights[heaviest])
         self._least = float(design.totals.min())
-        self._paired = _MOST_PAIRED if len(logs) >= _MANY else 0
+        self._paired = min(_MOST_PAIRED, len(logs) // _PER_LAG)
         self._binned: tuple[float, list[tuple[Floats, Floats]], list[Rows]] = 0.0, [], []
         self._of_middle = np.empty((2, 0), dtype=np.complex128)
         home = int(np.searchsorted(design.bounds, heaviest, side="right")) - 1
@@ -66,7 +67,7 @@ class WithinGroups:
     def sampled(self) -> SampledSums:
         """Σ|S_g|² less its diagonal, Σ (W_g - `least_total`)·S_g, and the heaviest's own S_g."""
         # A large sample resolves more, and reading it a second time would cost the most.
-        return SampledSums(self._sums, self._span, int(_AHEAD * len(self._logs) ** 0.125))
+        return SampledSums(self._sums, self._span, int(_AHEAD * len(self._logs) ** (1 / 12)))
 
     @derived_property
     def _terms(self) -> Floats:
@@ -95,7 +96,7 @@ class WithinGroups:
         return sums
 
     def _bin(self, reach: float) -> tuple[list[tuple[Floats, Floats]], list[Rows]]:
-        """Points whose sums are the first two of `sampled` over the small groups; the large ones."""
+        """Points that give the first two sums over the small groups; and the large groups'."""
         large = []
         for excess, offsets, terms in self._batches(_LEAST_BINNED, len(self._logs), 1):
             logs, masses = compress_logs(

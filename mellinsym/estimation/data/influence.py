@@ -112,19 +112,19 @@ class Term(NamedTuple):
     @classmethod
     def centred(cls, units: Units, places: NDArray[np.integer], table: Floats) -> "Term":
         """With the mean over the observations taken off."""
-        shares = np.zeros(len(table))
-        for start in range(0, len(places), _BATCH):
-            part = slice(start, start + _BATCH)
-            own = units.shares if isinstance(units.shares, float) else units.shares[part]
-            np.add.at(shares, places[part].astype(np.intp), own)
-        return cls(units, places, table - shares @ table)
+        return cls(units, places, table - _totals(places, units.shares, len(table)) @ table)
+
+    def variances_alone(self) -> Floats:
+        """Of each statistic, if every observation were a unit of its own."""
+        shares = self.units.shares
+        return _totals(self.places, shares * shares / (1 - shares), len(self.table)) @ self.table**2
 
     def rows(self, start: int, stop: int) -> Floats:
         """The summed influence of each unit in a range, with a column for each statistic."""
         from scipy.sparse import csr_array
 
         units, (inside, shares) = self.units, self.units.inside(start, stop)
-        if units.bounds is None or len(shares) == stop - start:
+        if units.bounds is None:
             rows = self.table.take(self.places[inside].astype(np.intp), axis=0)
             return rows if units.squares is not None else rows * shares[:, None]
         bounds = np.subtract(
@@ -132,6 +132,16 @@ class Term(NamedTuple):
         )
         summing = csr_array((shares, self.places[inside], bounds), (stop - start, len(self.table)))
         return summing @ self.table
+
+
+def _totals(places: NDArray[np.integer], masses: Floats | float, count: int) -> Floats:
+    """The sum of the `masses` at each of `count` places."""
+    totals = np.zeros(count)
+    for start in range(0, len(places), _BATCH):
+        part = slice(start, start + _BATCH)
+        own = masses if isinstance(masses, float) else masses[part]
+        np.add.at(totals, places[part].astype(np.intp), own)
+    return totals
 
 
 class Part(NamedTuple):

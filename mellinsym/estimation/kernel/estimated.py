@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from mellinsym.display import html_table
 from mellinsym.errors import AssumptionError
-from mellinsym.estimation.data.empirical import MAX_OSCILLATIONS, padded_span
+from mellinsym.estimation.data.empirical import MAX_OSCILLATIONS, LogScale, padded_span
 from mellinsym.estimation.data.fourier import Complexes, SampledSums
 from mellinsym.estimation.data.influence import Influence, Knots, Part
 from mellinsym.estimation.data.observations import Floats, checked_observations
@@ -21,6 +21,8 @@ _SCAN = 8  # steps to the fastest oscillation: the spectrum is then nearly strai
 _FIRST_STEPS = 168  # as far as the first grid of sums reaches
 _ROUNDING = 1e-10  # of a mean of terms of modulus one, compressed or not
 _NARROWEST = 1e-9  # range of log U that is told from a constant
+LEAST_SPREAD = 1e-13
+"""Stands for the spread of an error that is constant."""
 
 
 class SampleMeans:
@@ -64,6 +66,10 @@ class EstimatedSpectrum(ErrorSpectrum):
 
     def estimate(self, c: float, ts: Floats) -> tuple[Complexes, Floats]:
         """`log` and `log_noise`."""
+        raise NotImplementedError
+
+    def scale(self) -> LogScale:
+        """The mean and spread of log U."""
         raise NotImplementedError
 
     def log(self, c: float, ts: Floats) -> Complexes:
@@ -150,6 +156,10 @@ class ErrorSample(EstimatedSpectrum):
         pairs = np.maximum((np.abs(means) ** 2 - floor) / (1 - 1 / self.size), floor / _FLOORS)
         logs = unit + np.log(pairs) / 2 + 1j * np.angle(means)
         return logs, np.full(len(ts), unit + math.log(floor) / 2)
+
+    def scale(self) -> LogScale:
+        location, spread = self._means.sample.log_scale(1.0)
+        return LogScale(location, max(spread, LEAST_SPREAD))
 
     def influence(self, c: float, ts: Floats, coefficients: Complexes) -> Influence:
         sample, top = self._means.sample, float(ts.max())

@@ -207,6 +207,8 @@ def as_far_as_known(compute: Callable[[float], Result], top: float) -> Result:
 @lru_cache(maxsize=128)
 def error_scale(kernel: Kernel) -> LogScale:
     """The mean and spread of log U, or those on the kernel's line if it has none."""
+    if isinstance(kernel.spectrum, EstimatedSpectrum):
+        return kernel.spectrum.scale()
     return log_scale(kernel.spectrum, 1.0 if has_moments(kernel.spectrum, 1) else kernel.c)
 
 

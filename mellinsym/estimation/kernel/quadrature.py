@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.estimation.data.fourier import TAPS, grid_step, interpolation
+from mellinsym.estimation.data.fourier import TAPS, grid_step, spread
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.kernel import Kernel
 from mellinsym.numerics import float_rule, interval_totals, log_integrals, log_panels
@@ -22,7 +22,7 @@ _TOLERANCE = 1e-11  # of the integral so far: a tenth of what the estimates prom
 _NEGLIGIBLE = 1e-22  # leaves room for a pair sum that is n times larger there than elsewhere
 _MAX_ADDED_PANELS = 4000  # by bisection; a kernel that needs more has a pole or is noise
 _NEAREST_TO_ZERO = 1e-150  # far below the smallest cut-off: only a pole draws the nodes there
-_NODES_AT_ONCE = 256  # their coefficients then stay in the cache
+_NODES_AT_ONCE = 2048  # their coefficients then stay in the cache
 _MAX_DENSE = 1 << 15  # entries in the weights of a rule
 
 
@@ -120,8 +120,6 @@ def grid_rule(kernel: Kernel, cutoffs: Floats, span: float) -> GridRule:
 @lru_cache(maxsize=64)
 def _grid_rule(kernel: Kernel, packed_cutoffs: bytes, span: float) -> GridRule:
     """Fold the interpolation from the grid to the Gauss nodes into the Gauss weights."""
-    from scipy.sparse import csc_array
-
     cutoffs, step = np.frombuffer(packed_cutoffs), grid_step(span)
     gauss = panels(kernel, cutoffs, span)
     logs = gauss.log_weights + gauss.log_kernel
@@ -134,17 +132,21 @@ def _grid_rule(kernel: Kernel, packed_cutoffs: bytes, span: float) -> GridRule:
     lengths = last - first + 1
     starts = np.cumsum(lengths) - lengths
     weights = np.zeros(lengths.sum())
-    size = gauss.nodes.shape[1]
-    for begin in range(0, len(scaled), _NODES_AT_ONCE // size):
-        part = slice(begin, begin + _NODES_AT_ONCE // size)
-        columns, coefficients = interpolation(gauss.nodes[part].ravel() / step)
-        places = np.abs(columns) + np.repeat((starts - first)[gauss.interval[part]], size)[:, None]
-        np.add.at(weights, places.ravel(), (coefficients * scaled[part].reshape(-1, 1)).ravel())
-    columns = np.arange(len(weights)) - np.repeat(starts - first, lengths)
-    shape = int(last[-1]) + 1, len(cutoffs)
-    matrix = csc_array((weights, columns, np.append(starts, len(weights))), shape=shape)
-    small = math.prod(shape) <= _MAX_DENSE
-    return GridRule(step, shape[0], matrix.toarray() if small else matrix, log_units)
+    positions, intervals = gauss.nodes.ravel() / step, gauss.interval.repeat(scaled.shape[1])
+    for begin in range(0, scaled.size, _NODES_AT_ONCE):
+        part = slice(begin, begin + _NODES_AT_ONCE)
+        taps, coefficients, own = spread(positions[part], scaled.ravel()[part], intervals[part])
+        places = np.abs(taps) + (starts - first)[own, None]
+        np.add.at(weights, places.ravel(), coefficients.ravel())
+    rows = np.arange(len(weights)) - np.repeat(starts - first, lengths)
+    if math.prod(shape := (int(last[-1]) + 1, len(cutoffs))) > _MAX_DENSE:
+        from scipy.sparse import csc_array
+
+        matrix = csc_array((weights, rows, np.append(starts, len(weights))), shape=shape)
+    else:
+        matrix = np.zeros(shape, order="F")
+        matrix[rows, np.arange(len(cutoffs)).repeat(lengths)] = weights
+    return GridRule(step, shape[0], matrix, log_units)
 
 
 @lru_cache(maxsize=32)

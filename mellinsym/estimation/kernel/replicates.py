@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from mellinsym.display import html_table
 from mellinsym.errors import AssumptionError
 from mellinsym.estimation.data.design import Design
+from mellinsym.estimation.data.empirical import LogScale
 from mellinsym.estimation.data.fourier import Complexes
 from mellinsym.estimation.data.influence import Knots, Term, Units
 from mellinsym.estimation.data.observations import (
@@ -24,7 +25,7 @@ from mellinsym.estimation.data.observations import (
     real_array,
     refuse_values,
 )
-from mellinsym.estimation.kernel.estimated import EstimatedSpectrum, SampleMeans
+from mellinsym.estimation.kernel.estimated import LEAST_SPREAD, EstimatedSpectrum, SampleMeans
 from mellinsym.estimation.sample import Sample
 
 MAX_PAIRS = 50_000_000
@@ -132,7 +133,8 @@ def _checked_table(table: object) -> Floats:
 
 
 def _counted(present: NDArray[np.bool_]) -> Indices:
-    if not (counts := present @ np.ones(present.shape[1], dtype=np.intp)).all():
+    counts: Indices = present.dot(np.ones(present.shape[1], dtype=np.intp))
+    if not counts.all():
         raise ValueError(
             f"Row {counts.argmin()} of the table has no measurement "
             f"({(counts == 0).sum()} of {len(counts)} have none). Remove such rows."
@@ -208,7 +210,7 @@ class Subjects(NamedTuple):
         floor = float(shares @ (shares / np.maximum(counts // 2, 1)))
         bounds = bounds if design.bounds is None else bounds[design.bounds]
         pairs = Units(gaps, 0.0, np.repeat(shares / np.maximum(each, 1), each), bounds)
-        numbers = Units(counts, 0.0, weights / totals.sum(), design.bounds)
+        numbers = Units(counts.astype(float), 0.0, weights / totals.sum(), design.bounds)
         return cls(pairs, numbers if len(mixture) > 1 else None, mixture, floor)
 
 
@@ -231,6 +233,12 @@ class ReplicatedError(EstimatedSpectrum):
         super().__init__(
             SampleMeans(Sample(np.exp(pairs.offsets), weights=weights)), 1 / self._floor
         )
+
+    def scale(self) -> LogScale:
+        # The mean square of a gap is twice the variance of one log U.
+        variance = math.hypot(*self._means.sample.log_scale(1.0)) ** 2 / 2
+        variance *= sum(share / count for count, share in self._mixture.items())
+        return LogScale(0.0, max(math.sqrt(variance), LEAST_SPREAD))
 
     def _ratio(self, count: int, c: float, ts: Floats) -> tuple[Complexes, Floats]:
         """Ψ(1 + (z - 1)/`count`), in which a ratio counts both ways up, and its standard error."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -132,6 +133,6 @@ def _spectrum(sample: Sample, c: float, selection: Selection) -> Spectrum | Call
 def _as_rule(cutoff: object) -> CutoffRule:
     if cutoff is None:
         return NoiseFloor()
-    if isinstance(cutoff, CutoffRule) and not isinstance(cutoff, type):
-        return cutoff
+    if hasattr(cutoff, "select") and not isinstance(cutoff, type):
+        return cast(CutoffRule, cutoff)
     return Fixed(single_cutoff(cutoff, "a rule such as NoiseFloor() (estimate_path takes several)"))

@@ -7,7 +7,7 @@ from mellinsym.estimation.data.empirical import padded_span
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.kernel import Kernel
 from mellinsym.estimation.kernel.quadrature import panels
-from mellinsym.estimation.observed import Noise, Observed
+from mellinsym.estimation.observed import Observed
 from mellinsym.estimation.sample import COMPRESS_FROM
 
 _CELLS_PER_PERIOD = 6  # of the fastest oscillation; a standard error is then right to 1%
@@ -44,12 +44,8 @@ def log_standard_errors(observed: Observed, kernel: Kernel, selection: Selection
     coefficients, expected = 2 * masses * means.conj(), means - floor / means.conj()
 
     if is_linked:
-        alone = Noise(transform.units(), kernel.c, float(transform.log_heaviest))
-        together = observed.noise(kernel.c, ts[-1])
-        added, before = (
-            n.influence(ts, coefficients, expected).variances() for n in (together, alone)
-        )
-        added -= before
+        together = observed.noise(kernel.c, ts[-1]).influence(ts, coefficients, expected)
+        added = together.variances() - together.parts[0].terms[0].variances_alone()
     else:
         added = observed.spectrum.influence(kernel.c, ts, coefficients * expected).variances()
     linear, degenerate, log_effect = (

@@ -8,11 +8,12 @@ import numpy as np
 
 from mellinsym.errors import AccuracyError
 from mellinsym.estimation.data.empirical import EmpiricalTransform, check_oscillations, padded_span
-from mellinsym.estimation.data.fourier import Complexes, interpolation
+from mellinsym.estimation.data.fourier import Complexes, spread
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.error_spectrum import KnownLaw, LogScale, log_scale
 from mellinsym.estimation.kernel.kernel import Kernel
 from mellinsym.estimation.kernel.quadrature import grid_rule, panels
+from mellinsym.estimation.testing.ladder import require_weight
 
 _CELLS = 96  # of the midpoint rule for the variance
 _LEAST_COVARIANCE = 1e-6  # of the second moment; its square must stay well above rounding
@@ -91,11 +92,7 @@ def _log_units(distance: NullDistance) -> Floats:
     for cutoff in distance.cutoffs:
         step = cutoff / _CELLS
         log_masses = panels(distance.kernel, np.linspace(0, cutoff, _CELLS + 1)[1:]).log_masses()
-        if log_masses.max() == -np.inf:
-            raise ValueError(
-                f"The weight of {distance.kernel} is zero up to the cut-off {cutoff:g}. "
-                "Give larger cutoffs=."
-            )
+        require_weight(distance.kernel, cutoff, log_masses.max())
         masses = np.exp(log_masses - log_masses.max()) / 2
         masses = np.concatenate([masses[::-1], masses])
         first = distance._transform(c, step * (np.arange(_CELLS) + 0.5))
@@ -128,14 +125,13 @@ def _weights(distance: NullDistance, span: float) -> tuple[float, Floats, Comple
     linear, constant = np.zeros(quadratic.shape, dtype=np.complex128), np.zeros(len(cutoffs))
     for start in range(0, len(gauss.nodes), _PANELS_AT_ONCE):
         part = slice(start, start + _PANELS_AT_ONCE)
-        ts = gauss.nodes[part].ravel()
+        ts, intervals = gauss.nodes[part].ravel(), gauss.interval[part].repeat(gauss.nodes.shape[1])
         null = distance._transform(kernel.c, ts)
-        logs = (gauss.log_weights[part] + gauss.log_kernel[part]).ravel() - log_units
-        weights = np.exp(np.where(ts < cutoffs[:, None], logs, -np.inf))
-        constant += weights @ np.abs(null) ** 2
-        columns, coefficients = interpolation(ts / rule.step)
+        logs = (gauss.log_weights[part] + gauss.log_kernel[part]).ravel()
+        masses = np.exp(logs - log_units[intervals, 0]) * null.conj()
+        np.add.at(constant, intervals, (masses * null).real)
+        taps, terms, own = spread(ts / rule.step, masses, intervals)
         # The transform at -t is the conjugate of that at t, and only the real part counts.
-        terms = coefficients * np.where(columns < 0, null[:, None], null[:, None].conj())
-        for row, weight in zip(linear, weights, strict=True):
-            np.add.at(row, np.abs(columns).ravel(), (weight[:, None] * terms).ravel())
-    return rule.step, quadratic, linear, constant
+        np.add.at(linear, (own[:, None], np.abs(taps)), np.where(taps < 0, terms.conj(), terms))
+    up_to = np.exp(np.where(np.tri(len(cutoffs)), log_units.T - log_units, -np.inf))
+    return rule.step, quadratic, up_to @ linear, up_to @ constant

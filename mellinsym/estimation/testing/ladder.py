@@ -74,6 +74,15 @@ def given_cutoffs(cutoffs: object) -> tuple[float, ...]:
     return tuple(increasing.tolist())
 
 
+def require_weight(kernel: Kernel, cutoff: float, log_mass: float) -> None:
+    """Refuse a `cutoff` below which the kernel has no mass, so that there is nothing to test."""
+    if log_mass <= -1e300:
+        raise ValueError(
+            f"The weight of {kernel.functional!r} is zero up to the cut-off {cutoff:g}. "
+            "Give larger cutoffs=."
+        )
+
+
 def clear_of_rounding(scores: Floats, samples: Sequence[Sample], thin: bool) -> NDArray[np.bool_]:
     """The cut-offs up to which the rounding alone would not pass for a departure from the null.
 

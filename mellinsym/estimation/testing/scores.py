@@ -16,6 +16,7 @@ from mellinsym.estimation.data.influence import Influence
 from mellinsym.estimation.data.observations import Floats
 from mellinsym.estimation.kernel.kernel import Kernel
 from mellinsym.estimation.kernel.quadrature import panels
+from mellinsym.estimation.testing.ladder import require_weight
 from mellinsym.estimation.testing.result import ranked
 
 HIGHEST = 32.0
@@ -55,11 +56,7 @@ class Bands(NamedTuple):
         width = max(_FINEST * unit, cutoffs[-1] / _MOST_CELLS)
         cells = panels(kernel, np.array(cutoffs), 0.5 / width).cells(width)
         found = cls(*cells.up_to(range(len(cutoffs))))
-        if found.log_units[0] <= -1e300:
-            raise ValueError(
-                f"The weight of {kernel.functional!r} is zero up to the cut-off {cutoffs[0]:g}. "
-                "Give larger cutoffs=."
-            )
+        require_weight(kernel, cutoffs[0], found.log_units[0])
         return found
 
     def sizes(self, residuals: Floats, floors: Floats | float = 0.0) -> Floats:
