@@ -79,3 +79,21 @@ def test_a_pole_of_the_weight_can_make_the_integrals_infinite():
     mild, severe = model(-0.5), model(-2)
     assert mild.mse(500, 1) < mild.risk_bound(500, 1) == mild.delta(1) == np.inf
     assert severe.truncated(1) == severe.risk(500, 1).linear == np.inf
+
+
+DIP = ((t - 1) ** 2 + 0.01) * ((t + 1) ** 2 + 0.01)  # which is (t² - 0.99)² + 0.04
+
+
+@pytest.mark.parametrize(
+    ("weight", "cutoff", "highest"),
+    [((t**2 - 1) ** 2, 0.9, 1), (DIP, 0.9, 1.01**2), (1 / DIP, 1.5, 25)],
+)
+def test_the_supremum_of_a_weight_whose_factors_turn_away_from_zero(weight, cutoff, highest):
+    noiseless = ms.Model(ms.Beta(2, 1), 1, ms.SpectralNorm(weight, c=1))
+    assert noiseless.delta_sup(cutoff) == pytest.approx(highest**2, rel=1e-13)
+
+
+def test_no_closed_supremum_where_a_parameter_may_put_a_zero_into_the_weight():
+    shift = sp.Symbol("r", real=True)
+    with pytest.raises(ValueError, match="may peak inside"):
+        model((t**2 + shift) ** 2).delta_sup(1)

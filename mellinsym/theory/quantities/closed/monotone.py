@@ -15,7 +15,7 @@ from mellinsym.transforms import Summand, terms_of
 
 
 class _Factor(NamedTuple):
-    """(square + u²)**count."""
+    """(square + u²)**count, for a square that is not negative."""
 
     square: sp.Expr
     count: sp.Expr
@@ -36,7 +36,7 @@ def highest_ends(
     try:
         if others:
             raise Unsolved
-        gaussian, factors = _of_weight(weight_squared)
+        gaussian, factors = _of_weight(weight_squared, region)
         factors += _of_lines(term, c)
         signs = [region.known_sign(factor.count) for factor in factors]
         rising = [factor for factor, sign in zip(factors, signs, strict=True) if sign == 1]
@@ -75,7 +75,7 @@ def _unmatched(factors: list[_Factor], against: list[_Factor], region: Region) -
     return found
 
 
-def _of_weight(weight_squared: sp.Expr) -> tuple[sp.Expr, list[_Factor]]:
+def _of_weight(weight_squared: sp.Expr, region: Region) -> tuple[sp.Expr, list[_Factor]]:
     gaussian, factors = sp.S.Zero, []
     for factor in sp.Mul.make_args(weight_squared):
         base, count = factor.as_base_exp()
@@ -89,8 +89,11 @@ def _of_weight(weight_squared: sp.Expr) -> tuple[sp.Expr, list[_Factor]]:
         leading = polynomial.nth(2) / (2 * sp.pi) ** 2
         if base == sp.E:
             gaussian += leading
-        else:
-            factors.append(_Factor(sp.factor(polynomial.nth(0) / leading), count))
+            continue
+        square = sp.factor(polynomial.nth(0) / leading)
+        if polynomial.nth(1) != 0 or not region.is_nonnegative(square):
+            raise Unsolved  # it turns, or vanishes, at some t > 0
+        factors.append(_Factor(square, count))
     return gaussian, factors
 
 
