@@ -166,13 +166,13 @@ def _decreases(functional: Functional, scope: Scope, smoothness: SignalClass) ->
     power = sp.oo if outrun or last.expr == 0 else order_at_upper(last, region).power
     if power != sp.oo and not region.assume(power):
         return _Outcome(False, f"w/s does not tend to 0 for {smoothness}")
-    rises = f"For {smoothness} it tends to 0, as the rates need, but rises at t = {{:.3g}}"
+    rises = f"For {smoothness} it tends to 0, as the rates need, but rises at t ="
     unproved = _Outcome(None, f"For {smoothness} it tends to 0; that it never rises is unproved")
     for left, right in pairwise(pieces):
         drop = (left.expr - right.expr).subs(x, left.upper)
         if not region.is_nonnegative(drop):
             if drop.is_negative and left.upper.is_number:
-                return _Outcome(False, rises.format(float(left.upper)))
+                return _Outcome(False, f"{rises} {float(left.upper):.3g}")
             return unproved
     slope = sp.expand_log(sp.log(growth), force=True).diff(x)
     for piece in pieces:
@@ -182,7 +182,7 @@ def _decreases(functional: Functional, scope: Scope, smoothness: SignalClass) ->
             2 * piece.expr * slope - piece.expr.diff(x), piece, region
         )
         if witness is not None:
-            return _Outcome(False, rises.format(float(witness.get(x, piece.lower))))
+            return _Outcome(False, f"{rises} {float(witness.get(x, piece.lower)):.3g}")
         if not proved:
             return unproved
     return _Outcome(True, f"It does for {smoothness}")

@@ -138,3 +138,11 @@ def test_a_symbolic_rate_carries_its_conditions():
     assert hypothesis.subs(a, 1.01) and not hypothesis.subs(a, 1)  # E X^-1 must be finite
     symbolic_error = ms.Model(ms.Gamma(3, 1), ms.Beta(1, a), ms.DensityNorm(1))
     assert symbolic_error.rate().total == 1 / n
+
+
+def test_a_class_may_have_braces_in_the_name_of_its_exponent():
+    step = ms.SpectralNorm(sp.Piecewise((1, abs(t) < 1), (2, True)), c=1)
+    smoothness = ms.OrdinarySmooth(sp.Symbol("s_{1}", positive=True))
+    item = ms.Model(ms.Gamma(3, 1), ms.Pareto(1, 1), step).assumptions(smoothness)["A2(ii)"]
+    assert item.status == "fails"
+    assert item.reason.endswith("rises at t = 1")
