@@ -88,9 +88,10 @@ def as_smoothness(smoothness: object) -> Smoothness | None:
     return smoothness
 
 
-def size_cell(size: sp.Expr) -> Math:
-    """A sample size in full below a million, and from there on in powers of ten."""
-    text = mpmath.libmp.to_str(sp.Float(size, 20)._mpf_, 15, min_fixed=0, max_fixed=6)
+def compact(number: sp.Expr, digits: int = 15) -> Math:
+    """A sample size or a cut-off: in full below a million, and from there on in powers of ten."""
+    raw = sp.Float(sp.N(number, 20), 20)._mpf_
+    text = mpmath.libmp.to_str(raw, digits, min_fixed=-5, max_fixed=6)
     mantissa, _, exponent = text.partition("e")
     mantissa = mantissa.removesuffix(".0")
     if not exponent:

@@ -90,3 +90,8 @@ def test_implicit_cutoffs_of_different_models_have_different_names():
     table = ms.model_table(models, columns=["rate"])
     assert "$T_{1}$ solves" in table.to_latex() and "$T_{2}$ solves" in table.to_latex()
     assert pickle.loads(pickle.dumps(table)).to_csv() == table.to_csv()
+
+
+def test_a_sample_size_may_be_irrational():
+    table = ms.model_table({"A": FIRST}, n=[100 * sp.sqrt(2)], columns=["oracle"])
+    assert table.header[1].text == "k* (n = 141.42135623731)"

@@ -8,6 +8,7 @@ import sympy as sp
 
 from mellinsym.display import Table
 from mellinsym.numerics import working_precision
+from mellinsym.theory.arguments import compact
 
 Verdict = Literal["proved", "refuted", "unrefuted"]
 Point = dict[sp.Symbol, sp.Expr]
@@ -74,11 +75,7 @@ class ClaimCheck:
 
 def short(number: sp.Expr) -> str:
     """An exact number as a decimal, such as 1e300."""
-    if number.is_Integer and number < 10**_SHOWN_DIGITS:
-        return str(number)
-    with working_precision(_DIGITS) as mp:
-        text = mp.nstr(mp.mpf(sp.N(number, _DIGITS)), 12, min_fixed=-5, max_fixed=_SHOWN_DIGITS)
-    return str(text).replace(".0e", "e").replace("e+", "e")
+    return compact(number, 12).text
 
 
 def shown(point: Point) -> str:

@@ -11,7 +11,7 @@ from mellinsym.display import Cell, Math, Table
 from mellinsym.laws import Distribution
 from mellinsym.numerics import checked_digits, exported, progress, require_numbers
 from mellinsym.symbolic import number
-from mellinsym.theory.arguments import as_size, size_cell
+from mellinsym.theory.arguments import as_size, compact
 from mellinsym.theory.assumptions import essential
 from mellinsym.theory.model.model import Model
 from mellinsym.theory.rates.engine.implicit import BalancePoint, told_apart
@@ -141,7 +141,7 @@ def _oracle(criterion: str, size: sp.Expr) -> list[_Column]:
             raise ValueError("a whole range of cut-offs has this risk, to ten digits.")
         return found(model).cutoff
 
-    at, risk = size_cell(size), criterion.upper()
+    at, risk = compact(size), criterion.upper()
     cutoff = Math(r"k_*", "k*") if criterion == "mse" else Math(r"k_{\mathrm{MISE}}", "k_MISE")
     first, second = (_at_size(x, at) for x in (cutoff, Math(rf"\mathrm{{{risk}}}", risk)))
     return [_Column(first, cutoff_cell), _Column(second, lambda model, _: found(model).risk)]

@@ -12,7 +12,7 @@ from mellinsym.display import Cell, Math, Row, Table, latex
 from mellinsym.errors import AssumptionError
 from mellinsym.numerics import progress
 from mellinsym.symbolic import exact
-from mellinsym.theory.arguments import sample_size, size_cell
+from mellinsym.theory.arguments import compact, sample_size
 from mellinsym.theory.rates import printed
 from mellinsym.theory.rates.balanced import BALANCED, Balanced
 from mellinsym.theory.rates.checks import regime_cell
@@ -262,5 +262,5 @@ def minima_table(
 
 
 def _size(size: sp.Expr) -> Cell:
-    shown = size_cell(size)
+    shown = compact(size)
     return size if shown.text.isdigit() else shown
