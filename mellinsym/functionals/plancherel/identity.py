@@ -1,5 +1,7 @@
 """The two sides of Plancherel's identity for one law, and the value that they stand for."""
 
+from collections.abc import Iterable
+
 import sympy as sp
 
 from mellinsym.abc import x, z
@@ -101,40 +103,31 @@ class Identity:
         It is a quadrature of the density. Where that fails, or is dear, it is one of the transform,
         which is first compared with the density of each factor.
         """
-        routes = [self._against_space, self._against_frequency][: 1 + self.own_weight]
-        objection = ""
-        for route in reversed(routes) if self._prefers_transform else routes:
-            if not (objection := route(value)).endswith(UNCHECKED):
-                break
-        return objection
+        names = (name for name in self._cheapest_first if name == "space" or self.own_weight)
+        return _first_made(
+            self._objection_to_rules(name)
+            or against_quadrature("the closed form", value, getattr(self, name), self.region)
+            for name in names
+        )
 
     def objection_to_transform(self) -> str:
         """On the line; or at z = 1, if the line is too near an edge of the strip for quadrature."""
         functional = self.claim if isinstance(self.claim, Functional) else self.functional
         line = () if isinstance(self.frequency, Inapplicable) else (functional.line,)
-        for c in (*line, sp.S.One):
-            if not (objection := against_density(self.law.transform, c, self.region)).endswith(
-                UNCHECKED
-            ):
-                break
-        return objection
+        pair = self.law.transform
+        return _first_made(against_density(pair, c, self.region) for c in (*line, sp.S.One))
 
-    def _against_space(self, value: sp.Expr) -> str:
-        from_transforms = len(self.law.transform.factors) > 1
-        return (self.objection_to_transform() if from_transforms else "") or (
-            against_quadrature("the closed form", value, self.space, self.region)
-        )
-
-    def _against_frequency(self, value: sp.Expr) -> str:
-        return self.objection_to_transform() or against_quadrature(
-            "the closed form", value, self.frequency, self.region
-        )
+    def _objection_to_rules(self, name: str) -> str:
+        """The frequency side rests on the transform, and so does the density of a product."""
+        by_rules = name == "frequency" or len(self.law.transform.factors) > 1
+        return self.objection_to_transform() if by_rules else ""
 
     @property
-    def _prefers_transform(self) -> bool:
+    def _cheapest_first(self) -> tuple[str, str]:
         """The density of a product is often a sum of special functions that cancel."""
         pair = self.law.transform
-        return len(pair.factors) > 1 and not pair.expr.is_rational_function(z)
+        dear = len(pair.factors) > 1 and not pair.expr.is_rational_function(z)
+        return ("frequency", "space") if dear else ("space", "frequency")
 
     def checked_closed_form(self) -> sp.Expr | None:
         """The first closed form of either side that passes a check without rules."""
@@ -153,10 +146,8 @@ class Identity:
 
     def computed(self, digits: int) -> sp.Float:
         """The functional by quadrature, of a transform only if that agrees with its density."""
-        order = ("frequency", "space") if self._prefers_transform else ("space", "frequency")
-        for name in order:
-            by_rules = name == "frequency" or len(self.law.transform.factors) > 1
-            if by_rules and (objection := self.objection_to_transform()):
+        for name in self._cheapest_first:
+            if objection := self._objection_to_rules(name):
                 raise self._unknown(objection)
             if (value := getattr(self, name).computed(digits)) is not None:
                 return value
@@ -165,6 +156,14 @@ class Identity:
     def _unknown(self, why: str) -> AccuracyError:
         functional = self.scope.outside(self.functional)
         return AccuracyError(f"{functional} of {self._typed} is not known: {why}.")
+
+
+def _first_made(checks: Iterable[str]) -> str:
+    """The outcome of the first check that could be made, or else of the last."""
+    for objection in checks:
+        if not objection.endswith(UNCHECKED):
+            break
+    return objection
 
 
 @cached
