@@ -4,7 +4,7 @@ import html
 import numbers
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -41,13 +41,9 @@ def is_number(cell: Cell) -> bool:
     return not isinstance(cell, bool) and (isinstance(cell, numbers.Real) or hasattr(cell, "_mpf_"))
 
 
-def leaves(cell: Cell) -> Iterator[Cell]:
+def leaves(cell: Cell) -> list[Cell]:
     """The parts of a cell that are no tuples."""
-    if isinstance(cell, tuple):
-        for part in cell:
-            yield from leaves(part)
-    else:
-        yield cell
+    return sp.flatten([cell], cls=tuple)
 
 
 def as_text(cell: Cell, digits: int) -> str:

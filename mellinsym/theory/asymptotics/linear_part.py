@@ -174,23 +174,21 @@ def _edge_ripple(spectra: Spectra) -> Wave:
     return _ripple(spectra, _gain(spectra), -t)
 
 
-def _edge(spectra: Spectra) -> tuple[sp.Expr, sp.Expr]:
-    """(g, order) with G ~ g·|s|**(order - 1) inside the edge."""
+def _edge(spectra: Spectra) -> sp.Expr:
+    """The g with G ~ g·|s|**(order - 1) inside the edge."""
     line = 2 * spectra.c - 1
     f, phi = (
         derived_terms(law.source, line, spectra.on).largest[0]
         for law in (spectra.signal, spectra.error)
     )
     order = -(f * phi).size[LOG]
-    return abs((f * phi).amplitude) * raised(2 * sp.pi, order) / safely(sp.gamma, order), order
+    return abs((f * phi).amplitude) * raised(2 * sp.pi, order) / safely(sp.gamma, order)
 
 
 def _edge_logarithm(spectra: Spectra) -> Wave:
     """The squared ripple is H(k)²/2π²s² in the mean, against G ~ g·|s| from |s| = 1/k on."""
     gain = _gain(spectra)
-    term = Wave(
-        gain.amplitude**2 * _edge(spectra)[0] / (2 * sp.pi**2), gain.size * 2 + {LOG_LOG: 1}
-    )
+    term = Wave(gain.amplitude**2 * _edge(spectra) / (2 * sp.pi**2), gain.size * 2 + {LOG_LOG: 1})
     reason = ("the ripple of ", H_K, ", against a density that rises linearly from the edge")
     spectra.note(lambda: Trend(term).at(k), reason, ZETA_1)
     return term

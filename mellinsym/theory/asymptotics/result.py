@@ -11,7 +11,7 @@ from mellinsym.abc import k, n
 from mellinsym.display import Math, Step, Steps, latex
 from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.numerics import progress
-from mellinsym.symbolic import Scope, attempt, cached, derived_property, parameters_of
+from mellinsym.symbolic import Scope, attempt, cached, derived_property, mapped, parameters_of
 from mellinsym.theory.asymptotics import oracle, quantities, variance
 from mellinsym.theory.asymptotics.spectra import Law, Spectra
 from mellinsym.theory.quantities.integrands import DELTA, KERNEL, LAMBDA, Setting
@@ -144,7 +144,7 @@ class Asymptotics:
 def asymptotics(setting: Setting) -> Asymptotics:
     """The leading terms of a model whose transforms exist on its line."""
     setting.require_distinct(k, n)
-    setting.pairs(LAMBDA)
+    setting.laws(LAMBDA)
     return Asymptotics(setting)
 
 
@@ -194,20 +194,13 @@ def _chains(spectra: Spectra, scope: Scope) -> list[tuple[Step, ...]]:
     case += [c for c in on.region.conditions if c not in scope.region.conditions]
     chains: list[tuple[Step, ...]] = []
     for make in spectra.steps:
-        step = make()
-        because = step.because if isinstance(step.because, tuple) else (step.because,)
-        expr, *parts = (
-            p.xreplace(spectra.integrals) if isinstance(p, sp.Basic) else p
-            for p in (step.expr, *because)
-        )
-        step = replace(step, expr=expr, because=tuple(parts))
+        step = mapped(make(), lambda formula: formula.xreplace(spectra.integrals))
         if step.subject is None:
             chains[-1] += (step,)
             continue
         named = case and parameters_of(step.expr, on.values, on.region.conditions)
-        chains.append(
-            (replace(step, because=(*parts, ", where ", sp.And(*case))) if named else step,)
-        )
+        because = (step.because, ", where ", sp.And(*case)) if named else step.because
+        chains.append((replace(step, because=because),))
     return [
         tuple(replace(step, expr=oracle.as_one_root(step.expr)) for step in chain)
         for chain in scope.outside(chains)

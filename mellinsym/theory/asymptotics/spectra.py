@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import sympy as sp
+from mpmath.libmp import prec_to_dps
 
 from mellinsym.abc import k, t, x, z
 from mellinsym.display import Cell, Math, Step
@@ -83,12 +84,8 @@ def neat(constant: sp.Expr, region: Region | None = None) -> sp.Expr:
     collect(constant, sp.S.One)
     plain = sp.Mul(*(raised(base, sp.cancel(opened(e))) for base, e in exponents.items()))
     long = plain.is_number and (plain.has(sp.Float) or sp.count_ops(plain) > _MAX_OPERATIONS)
-    return plain.evalf(min([_DIGITS, *map(_digits, plain.atoms(sp.Float))])) if long else plain
-
-
-def _digits(number: sp.Float) -> int:
-    """As many as it prints."""
-    return len(str(abs(number)).partition("e")[0].replace(".", "").lstrip("0"))
+    digits = (prec_to_dps(number._prec) for number in plain.atoms(sp.Float))
+    return plain.evalf(min([_DIGITS, *digits])) if long else plain
 
 
 def is_steep(size: Growth, on: Branch) -> bool:

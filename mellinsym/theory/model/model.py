@@ -123,7 +123,7 @@ class Model(ModelRisks):
         >>> ms.Model(ms.Beta(2, 1), ms.Pareto(1, 1)).rate().total
         n**(-4/7)
         """
-        self._setting.pairs(LAMBDA)
+        self._setting.laws(LAMBDA)
         self._setting.require_distinct(abc.k, abc.n)
         advice = "If you can vouch for it, rate(signal, error, a) takes the two classes."
         needed = FINITE_THETA, NO_ZERO, *FINITE_VARIANCE

@@ -278,6 +278,4 @@ class ModelRisks(ModelQuantities):
 
     def _along(self, criterion: str, n: object, k: object) -> tuple[Any, Any]:
         size, cutoffs = self._numeric_size(n), as_cutoffs(k)
-        increasing, order = np.unique(cutoffs.ravel(), return_inverse=True)
-        parts = log_parts(self._setting, criterion, size, increasing)
-        return cutoffs, parts[:, order].reshape(-1, *cutoffs.shape)
+        return cutoffs, log_parts(self._setting, criterion, size, cutoffs)

@@ -55,7 +55,7 @@ _TIE = 1e-6  # summits whose logarithms are this close in float64 are compared p
 
 def theta(setting: Setting, dps: int = 30) -> sp.Expr:
     """θ in closed form if either side of Plancherel has one, or else to `dps` digits."""
-    setting.pairs(THETA)
+    setting.laws(THETA)
     signal, functional = setting.signal, setting.functional
     if (closed := closed_value(signal, functional)) is not None:
         return closed
@@ -79,7 +79,7 @@ def _closed_value(closed: sp.Expr, cutoff: sp.Expr, mp: Context) -> Any:
 @cached
 def integral(setting: Setting, integrand: Integrand, cutoff: sp.Expr, dps: int) -> Any:
     """The integral over [-cutoff, cutoff]; infinite if it passes a zero of M φ."""
-    setting.pairs(integrand)
+    setting.laws(integrand)
     if setting.diverges_at_zero(integrand):
         return exported(np.inf)
     with _precision(cutoff, dps) as mp:

@@ -22,7 +22,7 @@ from mellinsym.numerics import (
 )
 from mellinsym.symbolic import Region, derived_property, require_free_names
 from mellinsym.theory import formulas
-from mellinsym.transforms import MellinPair, half_width, modulus_squared, tolerant
+from mellinsym.transforms import half_width, modulus_squared, tolerant
 
 _LOG_OF_ZERO = -1e5  # finite, so that a weight may vanish on a whole panel
 
@@ -88,7 +88,7 @@ class Setting:
     @property
     def has_variance(self) -> bool:
         """Whether `moment` is finite, and with it the variance of either estimator."""
-        self.pairs(LAMBDA)
+        self.laws(LAMBDA)
         return self.moment != sp.oo
 
     @property
@@ -137,17 +137,13 @@ class Setting:
                 )
         return [(law, power) for law, power in laws if power]
 
-    def pairs(self, integrand: Integrand) -> list[tuple[MellinPair, int]]:
-        """The transforms of `laws`."""
-        return [(law.transform, power) for law, power in self.laws(integrand)]
-
     def expr(self, integrand: Integrand) -> sp.Expr:
         """The integrand as a real expression in ``abc.t``."""
         product = sp.factor_terms(self.functional.weight_squared, clear=True) ** (
             integrand.weight // 2
         )
-        for pair, power in self.pairs(integrand):
-            product *= modulus_squared(pair.expr, self.c) ** (power // 2)
+        for law, power in self.laws(integrand):
+            product *= modulus_squared(law.transform.expr, self.c) ** (power // 2)
         constant, varying = sp.powsimp(product, combine="exp").as_independent(t, as_Add=False)
         return neat(constant, Region()) * varying
 
@@ -155,9 +151,9 @@ class Setting:
         """The integrand at neighbouring t, as Arb's numbers of FLINT's precision."""
         values = real_balls(self.functional.weight_squared, t, frequencies)
         values **= integrand.weight // 2
-        for pair, power in self.pairs(integrand):
-            moduli = [abs(value.mid()) for value in balls_along(pair.expr, self.c, frequencies)]
-            values *= np.array(moduli) ** power
+        for law, power in self.laws(integrand):
+            balls = balls_along(law.transform.expr, self.c, frequencies)
+            values *= np.array([abs(value.mid()) for value in balls]) ** power
         return values
 
     def logs(self, frequencies: Array, *integrands: Integrand) -> tuple[Array, Array, Array]:
@@ -177,7 +173,7 @@ class Setting:
 
     def first_zero(self, up_to: float) -> float:
         """The first t ≤ up_to at which M φ vanishes, or inf."""
-        self.pairs(KERNEL)
+        self.laws(KERNEL)
         return float(self.error.transform.zeros(self.c, up_to).min(initial=np.inf))
 
 

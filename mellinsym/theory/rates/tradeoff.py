@@ -1,7 +1,7 @@
 """The best cut-off and the rate of any bound in k and n."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -9,13 +9,12 @@ from sympy.core.assumptions import check_assumptions
 from sympy.logic.boolalg import Boolean
 
 from mellinsym.abc import k, n
-from mellinsym.display import Cell, Step, Table
+from mellinsym.display import Cell, Table
 from mellinsym.errors import AssumptionError
 from mellinsym.numerics import progress, require_numbers
-from mellinsym.symbolic import derived_property, exact
+from mellinsym.symbolic import derived_property, exact, mapped
 from mellinsym.theory.arguments import sample_size
 from mellinsym.theory.rates.balanced import Balanced, positive
-from mellinsym.theory.rates.checks import RegimeCheck
 from mellinsym.theory.rates.engine.formulas import by_name, domain, normalised, substituted
 from mellinsym.theory.rates.engine.regimes import Problem
 from mellinsym.theory.rates.numeric.curves import least
@@ -231,12 +230,8 @@ class Tradeoff(Balanced):
         return Problem((("tradeoff", risk),), tuple(symbols), (*positive(symbols), *assumed))
 
     def _outside(self, content: Any) -> Any:
-        if type(content) is tuple:
-            return tuple(map(self._outside, content))
-        if isinstance(content, Step | RegimeCheck):
-            return replace(content, **{x: self._outside(y) for x, y in vars(content).items()})
         theirs = {ours: own for own, ours in self._variables.items()}
-        return substituted(content, theirs) if isinstance(content, sp.Basic) else content
+        return mapped(content, lambda formula: substituted(formula, theirs))
 
     def __repr__(self) -> str:
         where = "" if self.hypothesis is sp.true else f", hypothesis={self.hypothesis}"

@@ -39,18 +39,19 @@ _MAX_STRETCHES = 100
 
 
 def log_parts(setting: Setting, criterion: str, n: sp.Expr, cutoffs: Array) -> Array:
-    """One of `RISKS` at increasing cut-offs: a row for its bias, and then its variance.
+    """One of `RISKS` at an array of cut-offs: a row for its bias, and then its variance.
 
     That has two rows for "mse", the linear and the degenerate part. The last row never falls, and
     is infinite beyond a zero of M φ.
     """
-    parts = np.full((2 + (criterion == "mse"), cutoffs.size), np.inf)
+    rising, order = np.unique(cutoffs, return_inverse=True)
+    parts = np.full((2 + (criterion == "mse"), rising.size), np.inf)
     finite = not setting.diverges_at_zero(DELTA if criterion == "bound" else KERNEL)
-    limit = setting.first_zero(cutoffs[-1]) if setting.has_variance and finite else 0
-    if (usable := cutoffs[cutoffs < limit]).size:
+    limit = setting.first_zero(rising[-1]) if setting.has_variance and finite else 0
+    if (usable := rising[rising < limit]).size:
         parts[1:, : usable.size] = _log_variance(setting, criterion, n, usable)
-    parts[0] = (1 if criterion == "mise" else 2) * log_bias(setting, cutoffs)
-    return parts
+    parts[0] = (1 if criterion == "mise" else 2) * log_bias(setting, rising)
+    return parts[:, order.reshape(cutoffs.shape)]
 
 
 def _log_variance(setting: Setting, criterion: str, n: sp.Expr, cutoffs: Array) -> Array:
@@ -79,7 +80,7 @@ def _log_size(value: Any) -> float:
 
 def log_bias(setting: Setting, cutoffs: Array) -> Array:
     """log(θ - θ_k), summed from the right so that a tiny bias keeps its digits."""
-    setting.pairs(THETA)
+    setting.laws(THETA)
     if _falls_steadily(setting):  # this spares the derivation of θ
         return _log_tails(setting, cutoffs)
     if (log_theta := _log_size(evaluate(setting, formulas.theta))) == np.inf:

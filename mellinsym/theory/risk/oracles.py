@@ -35,7 +35,7 @@ from mellinsym.theory.risk.exact_risk import RISKS, log_parts
 from mellinsym.theory.risk.variance import RISK_DIGITS
 
 Parts = Callable[[Array], Array]
-"""Logs of the bias term and then of the variance terms, one row each, at increasing cut-offs."""
+"""Logs of the bias term and then of the variance terms, one row each, at some cut-offs."""
 
 _MAX_CUTOFF = 1e100
 _SHORT_OF_A_ZERO = 1e-6  # the share by which the search stops before a zero of M φ
@@ -93,8 +93,7 @@ def _refined(parts: Parts, grid: Array, risk: Array, spacing: float) -> tuple[An
     """The deepest dip of the log risk. A grid of the given `spacing` sees every dip."""
 
     def depth(cutoffs: Array) -> Array:
-        increasing, order = np.unique(cutoffs, return_inverse=True)
-        return -np.logaddexp.reduce(parts(increasing))[order]
+        return -np.logaddexp.reduce(parts(cutoffs))
 
     while True:
         best = risk.argmin()

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import sympy as sp
 
-from mellinsym.symbolic import Region, elementary, opened, raised, safely
+from mellinsym.symbolic import Region, elementary, expanded, opened, raised, safely
 
 MAX_STEPS = 30
 """Of a recurrence: more would write out long polynomials."""
@@ -56,7 +56,7 @@ def canonical(expr: sp.Expr) -> sp.Expr:
     below = any(power.base.is_Add and power.exp.is_negative for power in expr.atoms(sp.Pow))
     if below and is_rational(expr) and sp.denom(expr := sp.factor(expr)).has(sp.Add):
         return expr
-    return sp.expand(expr, power_exp=False, power_base=False, log=False)
+    return expanded(expr)
 
 
 def _lowest_among(arguments: Iterable[sp.Expr], region: Region) -> _Split:

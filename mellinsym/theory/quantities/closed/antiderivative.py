@@ -10,7 +10,7 @@ from collections.abc import Callable
 import sympy as sp
 
 from mellinsym.functionals import normal_form
-from mellinsym.symbolic import Region, Unsolved, opened
+from mellinsym.symbolic import Region, Unsolved, expanded, opened
 from mellinsym.theory.quantities.closed.exponential import of_exponential
 from mellinsym.theory.quantities.closed.rational import of_quadratic_power, of_rational, u
 
@@ -93,5 +93,5 @@ def _gathered(total: sp.Expr, variable: sp.Symbol) -> sp.Expr:
 def _summed(terms: list[sp.Expr]) -> sp.Expr:
     total = sp.Add(*terms)
     if total.has(sp.I):
-        total = sp.expand(total, power_exp=False, power_base=False, log=False)
+        total = expanded(total)
     return sp.factor(total) if total.free_symbols and total.is_rational_function() else total

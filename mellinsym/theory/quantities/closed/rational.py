@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from mellinsym.symbolic import Region, Unsolved, roots
+from mellinsym.abc import x
+from mellinsym.symbolic import Region, Unsolved, expanded, monomials, roots
 
 u = sp.Dummy("u", positive=True)
 """The variable of integration and its upper limit. It stands for 2πt, which keeps π out."""
@@ -10,13 +11,8 @@ u = sp.Dummy("u", positive=True)
 
 def powers_of_u(expr: sp.Expr) -> dict[sp.Expr, sp.Expr]:
     """`expr` as Σ coefficient·u**power."""
-    found: dict[sp.Expr, sp.Expr] = {}
-    for term in sp.Add.make_args(sp.expand(expr, power_exp=False, power_base=False, log=False)):
-        coefficient, varying = term.as_independent(u, as_Add=False)
-        base, power = sp.powsimp(varying).as_base_exp() if varying != 1 else (u, sp.S.Zero)
-        if base != u:
-            raise Unsolved
-        found[power] = found.get(power, 0) + coefficient
+    if (found := monomials(expanded(expr.xreplace({u: x})))) is None:
+        raise Unsolved
     return found
 
 
