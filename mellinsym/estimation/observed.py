@@ -116,12 +116,17 @@ class Noise(NamedTuple):
         knots = Knots.across(self.units, float(ts.max()))
         table = knots.waves(self.c, ts, coefficients, self.log_unit)
         if about_mean:
-            terms = [knots.centred(table)]
-        else:
-            terms = [Term(self.units, knots.places, table - (coefficients @ expected).real)]
-        on_error, others = -coefficients * expected, []
+            return self.beside(knots.centred(table), ts, -coefficients * expected)
+        own = Term(self.units, knots.places, table - (coefficients @ expected).real)
+        return self.beside(own, ts, -coefficients * expected, centred=False)
+
+    def beside(
+        self, own: Term, ts: Floats, on_error: Complexes, *, centred: bool = True
+    ) -> Influence:
+        """The data's `own` influence, with the error's on Re Σ_t `on_error`·log M φ."""
+        terms, others = [own], []
         if isinstance(self.spectrum, ReplicatedError) and self.subjects is not None:
             terms += self.spectrum.terms(self.subjects, self.c, ts, on_error)
         elif self.spectrum is not None:
             others = self.spectrum.influence(self.c, ts, on_error).parts
-        return Influence([Part(terms, centred=about_mean), *others])
+        return Influence([Part(terms, centred), *others])

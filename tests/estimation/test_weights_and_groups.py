@@ -114,6 +114,22 @@ def test_the_standard_error_under_groups_is_the_jackknifes(rng, functional, coun
     assert found == pytest.approx(np.sqrt((count - 1) * left_out.var()), rel=0.04)
 
 
+@pytest.mark.parametrize("n", [2000, 30_000])
+@pytest.mark.parametrize("factor", [1e-5, 1e-8])
+def test_an_outlier_is_not_paired_with_itself_in_the_standard_error(rng, n, factor):
+    """Among independent data, groups and an error from replicates add little to the variance."""
+    error, given = ms.LogNormal(0, 0.3), {"functional": ms.DensityNorm(), "cutoff": 0.6}
+    for weights in (None, None, rng.lognormal(0, 0.5, n)):
+        x = rng.gamma(4, size=n) * np.append(factor, np.ones(n - 1))
+        table = ms.Replicates(x[:, None] * error.sample((n, 2), rng))
+        known = {"y": table.geometric_means, "error": error**0.5 * error**0.5}
+        plain, *others = (
+            ms.estimate(**data, **given, weights=weights).standard_error
+            for data in (known, known | {"groups": np.arange(n) // 4}, {"y": table})
+        )
+        assert others == pytest.approx([plain] * 2, rel=0.15)
+
+
 def test_equal_weights_and_singleton_groups_change_nothing(rng):
     y = rng.gamma(4, size=300) * ERROR.sample(300, rng)
     plain = ms.estimate(y, error=ERROR, functional=NORM)

@@ -37,7 +37,8 @@ class GoldenshlugerLepski:
     The penalty V(k) bounds the variance at k. The contrast is the most by which a squared change
     of the estimate beyond k exceeds the penalties, and stands for the squared bias.
     Its choice depends on the unit of Y, as the penalty does. log Ω_k is held at 1 or more, since
-    the printed penalty is negative below that.
+    the printed penalty is negative below that. Under weights or groups, its n is (ΣV)²/ΣV² over the
+    weights V of the independent units.
 
     Parameters
     ----------
@@ -116,10 +117,12 @@ class GoldenshlugerLepski:
         >>> len(seen.contrast) == len(seen.penalty) == len(seen.cutoffs)
         True
         """
-        cutoffs = _integer_grid(kernel, sample.n) if self.grid is None else np.array(self.grid)
+        totals = sample.design.totals
+        n = max(round(sample.size if totals is None else totals.sum() ** 2 / (totals @ totals)), 2)
+        cutoffs = _integer_grid(kernel, n) if self.grid is None else np.array(self.grid)
         transform = sample.transform(kernel.c, cutoffs[-1])
         path = evaluate_path(transform, kernel, cutoffs)
-        log_penalty = self._log_penalty(kernel, sample.n, cutoffs, transform.log_moment(4))
+        log_penalty = self._log_penalty(kernel, n, cutoffs, transform.log_moment(4))
         used = len(cutoffs)
         if self.stop_at_negative and (path < 0).any():
             used = max(int((path < 0).argmax()), 1)

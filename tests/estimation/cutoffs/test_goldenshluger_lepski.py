@@ -41,6 +41,14 @@ def test_penalty_contrast_and_choice_follow_section_4(v, kappa, rng):
     assert result.cutoff == grid[np.argmin(contrast + penalty)]
 
 
+def test_copies_in_a_group_do_not_lower_the_penalty(rng):
+    y, rule = rng.beta(2, 1, size=300) / rng.random(300), GoldenshlugerLepski.section5()
+    plain = estimate(y, **MODEL, cutoff=rule)
+    copied = estimate(np.tile(y, 4), **MODEL, cutoff=rule, groups=np.tile(range(300), 4))
+    np.testing.assert_allclose(copied.penalty, plain.penalty, rtol=1e-9)
+    assert copied.cutoff == plain.cutoff
+
+
 @pytest.mark.parametrize("n", [100, 500, 15_000, 400_000])
 def test_the_default_grid_ends_at_m_phi(n, rng):
     integers = np.arange(1.0, 100)
