@@ -130,10 +130,9 @@ class Product(Distribution):
     def transform(self) -> MellinPair:
         pair = product_pair(self.scale, tuple((law.transform, p) for law, p in self.factors))
         pair = replace(pair, conditions=narrowed(pair.conditions, self.scale))
-        (law, power), *others = self.factors
-        if others or law.pieces is None:
+        if len(self.factors) != 1 or (pieces := self.factors[0][0].pieces) is None:
             return pair
-        return replace(pair, pieces=_changed_variable(law.pieces, self.scale, power))
+        return replace(pair, pieces=_changed_variable(pieces, self.scale, self.factors[0][1]))
 
     @derived_property
     def pieces(self) -> Pieces | None:

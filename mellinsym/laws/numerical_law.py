@@ -2,7 +2,6 @@
 
 import numbers
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -136,7 +135,7 @@ class NumericalLaw(SymbolicLaw):
     def _draw(self, size: Size, rng: np.random.Generator) -> Floats:
         """By inverting the tabulated distribution function, to within 1e-7 in probability."""
         assert self.pieces is not None
-        return np.exp(np.interp(rng.random(size), *_quantiles(self.pieces)))
+        return np.exp(np.interp(rng.random(size), *cumulative_table(self.pieces).quantiles))
 
     def _points(self, points: ArrayLike) -> Floats:
         require_numbers(self)
@@ -213,8 +212,3 @@ def _beyond(pieces: Pieces, edge: float, tail: bool) -> Pieces:
     if tail:
         return tuple(p._replace(lower=sp.Max(p.lower, cut)) for p in pieces if p.upper > cut)
     return tuple(p._replace(upper=sp.Min(p.upper, cut)) for p in pieces if p.lower < cut)
-
-
-@lru_cache(maxsize=64)
-def _quantiles(pieces: Pieces) -> tuple[Floats, Floats]:
-    return cumulative_table(pieces).quantiles()

@@ -10,8 +10,7 @@ from mellinsym.errors import AssumptionError
 from mellinsym.laws.adapters.dispatch import as_distribution
 from mellinsym.laws.distribution import Distribution, Product
 from mellinsym.laws.numerical_law import Floats, Size
-from mellinsym.symbolic import derived_property, exact
-from mellinsym.transforms import MellinPair, product_pair
+from mellinsym.symbolic import exact
 
 
 class PointMass(Product):
@@ -21,10 +20,6 @@ class PointMass(Product):
 
     def __init__(self, scale: sp.Expr) -> None:
         super().__init__(scale, ())
-
-    @derived_property
-    def transform(self) -> MellinPair:
-        return product_pair(self.scale, ())
 
     @property
     def density(self) -> NoReturn:

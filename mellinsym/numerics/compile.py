@@ -59,9 +59,6 @@ class _Printer(MpmathPrinter):
     def _print_Rational(self, number: sp.Rational) -> str:
         return f"(mpf({number.p:#x})/{number.q:#x})"
 
-    def _module_format(self, name: str, register: bool = True) -> str:
-        return name.rpartition(".")[2]
-
     def _print_beta(self, node: sp.beta) -> str:
         return self._print(node.rewrite(sp.gamma))
 
@@ -69,9 +66,6 @@ class _Printer(MpmathPrinter):
         if _is_one_plus(node.args[0]):
             return f"log1p({self._print(node.args[0] - 1)})"
         return f"log({self._print(node.args[0])})"
-
-    def _print_polygamma(self, node: sp.polygamma) -> str:
-        return "psi({}, {})".format(*map(self._print, node.args))
 
 
 def _is_one_plus(expr: sp.Expr) -> bool:

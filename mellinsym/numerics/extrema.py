@@ -56,24 +56,20 @@ def zoom(
 
 
 def supremum(
-    function: Callable[[Array], Array],
-    grid: Array,
-    heights: Array | None = None,
-    margin: float = np.inf,
-    flatness: float = _FLOAT_FLATNESS,
+    function: Callable[[Array], Array], grid: Array, heights: Array | None = None
 ) -> tuple[float, float]:
     """Where a float64 `function` is largest, and its value, from an increasing, fine enough `grid`.
 
-    Each summit within `margin` of the highest is examined, unless it is an end of the grid.
+    Each of the highest summits is examined, unless it is an end of the grid.
 
     >>> round(supremum(np.sin, np.arange(4.0))[1], 12)
     1.0
     """
     heights = function(grid) if heights is None else heights
-    found = np.array(summits(heights, margin))
+    found = np.array(summits(heights))
     positions, tops = grid[found], heights[found]
     if (inner := found[(found > 0) & (found < len(grid) - 1)]).size:
-        closer = zoom(function, grid[inner - 1], grid[inner + 1], flatness)
+        closer = zoom(function, grid[inner - 1], grid[inner + 1])
         positions, tops = np.append(positions, closer[0]), np.append(tops, closer[1])
     return float(positions[tops.argmax()]), float(tops.max())
 

@@ -67,12 +67,7 @@ from mellinsym.symbolic.regions.parameters import Region, number
 from mellinsym.symbolic.regions.quotients import Exponent
 from mellinsym.symbolic.scope import Scope, mapped, parameters_of, require_free_names
 from mellinsym.symbolic.signs import assume_nonnegative, on_interval, roots_inside
-from mellinsym.symbolic.switches import (
-    cut_at_singularities,
-    in_one_case,
-    require_located_roots,
-    split,
-)
+from mellinsym.symbolic.switches import analytic_parts, cut_at_singularities, in_one_case, split
 from mellinsym.symbolic.time_limit import attempt, timeouts
 
 __all__ = [
@@ -98,6 +93,7 @@ __all__ = [
     "Unsettled",
     "Unsolved",
     "adjoined",
+    "analytic_parts",
     "as_polynomial",
     "assume_nonnegative",
     "attempt",
@@ -141,7 +137,6 @@ __all__ = [
     "parameters_of",
     "raised",
     "require_free_names",
-    "require_located_roots",
     "roots",
     "roots_inside",
     "safely",

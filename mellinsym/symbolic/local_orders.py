@@ -24,7 +24,7 @@ from mellinsym.symbolic.local.measured import measured_order
 from mellinsym.symbolic.pieces import Piece, Pieces, with_gaps
 from mellinsym.symbolic.regions.feasibility import UndecidedError
 from mellinsym.symbolic.regions.parameters import Region
-from mellinsym.symbolic.switches import cut_at_singularities, require_located_roots
+from mellinsym.symbolic.switches import analytic_parts
 from mellinsym.symbolic.time_limit import attempt
 
 _MEASURING_SECONDS = 2.0  # a special function of order exp(40) may never be evaluated
@@ -102,12 +102,8 @@ def singularities(pieces: Pieces, region: Region) -> dict[sp.Expr, LocalOrder]:
     >>> singularities((Piece(1 + sp.exp(-x**2), 0, sp.S(99)), Piece(sp.S.One, sp.S(99))), Region())
     {99: LocalOrder(power=0, logs=0)}
     """
-    parts = cut_at_singularities(pieces, region)
-    for part in parts:
-        require_located_roots(part, region)
-    return {
-        left.upper: _mismatch(left, right, region) for left, right in pairwise(with_gaps(parts))
-    }
+    tiles = with_gaps(analytic_parts(pieces, region))
+    return {left.upper: _mismatch(left, right, region) for left, right in pairwise(tiles)}
 
 
 def _mismatch(left: Piece, right: Piece, region: Region) -> LocalOrder:

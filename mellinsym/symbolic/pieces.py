@@ -111,11 +111,7 @@ def branch_bases(expr: sp.Expr) -> list[sp.Expr]:
     bases = [power.base for power in expr.atoms(sp.Pow) if not power.exp.is_integer]
     bases += [base for f in expr.atoms(*_BRANCH_BASES) for base in _BRANCH_BASES[f.func](*f.args)]
     # Inner ones first, since an outer one means nothing where they fail.
-    return sorted((base for base in bases if not base.is_positive), key=_size)
-
-
-def _size(expr: sp.Expr) -> tuple[int, object]:
-    return sum(1 for _ in sp.preorder_traversal(expr)), sp.default_sort_key(expr)
+    return list(sp.ordered(base for base in bases if not base.is_positive))
 
 
 def monomial(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:

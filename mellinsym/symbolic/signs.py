@@ -1,8 +1,9 @@
 """The zeros and the sign of a function on an interval, exactly or not at all."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import sympy as sp
 
@@ -132,27 +133,31 @@ def sign_between_roots(piece: Piece, region: Region, expr: sp.Expr) -> int:
 
 def _between_extremes(piece: Piece, region: Region, slopes: int) -> list[sp.Expr] | None:
     """Between its turning points a function is monotone, so equal signs there leave no zero."""
-    trial = region.copy()
-    try:
-        if (turns := _turning_points(piece, trial, slopes - 1)) is None:
-            return None
-        inner = {turn: trial.known_sign(piece.expr.xreplace({x: turn})) for turn in turns}
-        ends = {sign_near_zero(end, trial) for end in (piece.near_lower, piece.near_upper)}
-    except (Unexpandable, UndecidedError):
+    if (outline := _outline(piece, region, slopes - 1, sign_near_zero)) is None:
         return None
-    if trial.conditions != region.conditions or len(ends | set(inner.values()) - {0}) > 1:
+    ends, turns = outline
+    inner = {turn: region.known_sign(piece.expr.xreplace({x: turn})) for turn in turns}
+    if len(set(ends) | set(inner.values()) - {0}) > 1:
         return None
     return [turn for turn, sign in inner.items() if sign == 0]
 
 
-def _turning_points(piece: Piece, region: Region, slopes: int) -> list[sp.Expr] | None:
-    """Those within the piece, if they are known without a further assumption."""
-    trial = region.copy()
+def _outline(
+    piece: Piece, region: Region, slopes: int, at_end: Callable[[sp.Expr, Region], Any]
+) -> tuple[list[Any], list[sp.Expr]] | None:
+    """What `at_end` finds at each end, and the turning points, if no assumption is needed."""
     if piece.expr.has(sp.Abs, sp.Min, sp.Max, sp.tan, sp.cot, sp.sec, sp.csc, sp.gamma(x)):
         return None
-    found = _candidates(piece.expr.diff(x), piece, trial, slopes)
-    inside = [r for r in found or () if trial.assume(r - piece.lower, piece.upper - r)]
-    return inside if found is not None and trial.conditions == region.conditions else None
+    trial = region.copy()
+    try:
+        found = _candidates(piece.expr.diff(x), piece, trial, slopes)
+        turns = [r for r in found or () if trial.assume(r - piece.lower, piece.upper - r)]
+        if found is None or trial.conditions != region.conditions:
+            return None
+        ends = [at_end(end, trial) for end in (piece.near_lower, piece.near_upper)]
+    except (Unexpandable, UndecidedError):
+        return None
+    return (ends, turns) if region.implies(trial) else None
 
 
 def _by_solver(expr: sp.Expr, piece: Piece) -> list[sp.Expr] | None:
@@ -278,16 +283,9 @@ def _affine_forms(expr: sp.Expr, inner: Region) -> Iterator[Form]:
 def _extreme_values(form: Form, piece: Piece, region: Region) -> list[sp.Expr] | None:
     """Constants that are all non-negative exactly if A + B·h(x) is so throughout the piece."""
     level, scale, function = form
-    piece, trial = piece._replace(expr=function), region.copy()
-    try:
-        if (turns := _turning_points(piece, trial, 0)) is None:
-            return None
-        values = [limit_at_zero(end, trial) for end in (piece.near_lower, piece.near_upper)]
-    except (Unexpandable, UndecidedError):
+    if (outline := _outline(piece._replace(expr=function), region, 0, limit_at_zero)) is None:
         return None
-    if not region.implies(trial):
-        return None
-    values += [function.xreplace({x: turn}) for turn in turns]
+    values = outline[0] + [function.xreplace({x: turn}) for turn in outline[1]]
     return [sp.sign(v) * scale if v.is_infinite else level + scale * v for v in values]
 
 

@@ -78,11 +78,14 @@ def _kept_from_zero(base: Piece, region: Region) -> bool:
     return False
 
 
-def require_located_roots(piece: Piece, region: Region) -> None:
-    """Refuse a piece that may have a branch point which could not be solved for."""
-    for base in branch_bases(piece.expr):
-        if base.has(x) and roots_inside([base], piece, region) is None:
-            raise AccuracyError(f"{base} may vanish at points that could not be located.")
+def analytic_parts(pieces: Pieces, region: Region) -> Pieces:
+    """`cut_at_singularities`, refusing a branch point that could not be solved for."""
+    parts = cut_at_singularities(pieces, region)
+    for part in parts:
+        for base in branch_bases(part.expr):
+            if base.has(x) and roots_inside([base], part, region) is None:
+                raise AccuracyError(f"{base} may vanish at points that could not be located.")
+    return parts
 
 
 def _explicit(piece: Piece) -> Piece:

@@ -1,13 +1,13 @@
 """Derivations that run side by side, as those of the terms of a sum do, joined into one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from mellinsym.abc import z
-from mellinsym.display import Math, Step, Steps
+from mellinsym.display import Cell, Math, Step, Steps
 
 DEFINITION = "the definition"
 _SUBJECT = Math(r"\mathcal{M}[f](z)", "M[f](z)")
@@ -55,6 +55,11 @@ def at_argument(expr: sp.Expr, argument: sp.Expr) -> sp.Expr:
     return sp.Derivative(at_argument(expr.expr, argument), (z, order)) / argument.diff(z) ** order
 
 
+def listed(cells: Iterable[Cell], separator: str = ", ") -> tuple[Cell, ...]:
+    """Texts and formulas, one after another, as a reason or a part of one."""
+    return tuple(part for cell in cells for part in (separator, cell))[1:]
+
+
 def as_steps(chain: Chain, result: sp.Expr) -> Steps:
     """The links that change something, ending in `result`."""
     links = [link for _, link in sorted(chain.items())]
@@ -62,6 +67,5 @@ def as_steps(chain: Chain, result: sp.Expr) -> Steps:
     steps: list[Step] = []
     for expr, reasons in (*links, Link(result, (work,))):
         if not steps or expr != steps[-1].expr:
-            because = tuple(part for reason in reasons for part in ("; ", reason))[1:]
-            steps.append(Step(expr, because, None if steps else _SUBJECT))
+            steps.append(Step(expr, listed(reasons, "; "), None if steps else _SUBJECT))
     return Steps(tuple(steps))

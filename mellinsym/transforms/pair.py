@@ -329,16 +329,14 @@ def product_pair(scale: sp.Expr, factors: tuple[tuple[MellinPair, sp.Expr], ...]
 
 
 @exclusive
-def mixture_pair(
-    parts: tuple[tuple[sp.Expr, MellinPair], ...], pieces: Pieces | None = None
-) -> MellinPair:
+def mixture_pair(parts: tuple[tuple[sp.Expr, MellinPair], ...]) -> MellinPair:
     """The pair of a mixture, from each weight with its pair."""
     parts = tuple((weight, pair) for weight, pair in parts if weight != 0)
     pairs = [pair for _, pair in parts]
     expr = sp.Add(*(weight * pair.expr for weight, pair in parts))
     strip = reduce(Strip.intersect, (pair.strip for pair in pairs))
     made = _combined("linearity", pairs, expr, strip, tidy=True)
-    return replace(made, pieces=pieces, components=parts)
+    return replace(made, components=parts)
 
 
 def _combined(

@@ -8,7 +8,7 @@ from numpy.polynomial import legendre
 
 from mellinsym.abc import x
 from mellinsym.numerics import Array, float_rule
-from mellinsym.symbolic import Piece, Pieces, Region, with_gaps
+from mellinsym.symbolic import Piece, Pieces, Region, derived_property, with_gaps
 from mellinsym.transforms.forward.matching import transform_by_rules
 from mellinsym.transforms.quadrature.substitution import Chart, float_panels
 from mellinsym.transforms.values import value_at
@@ -94,6 +94,7 @@ class CumulativeTable:
             total[local >= 1] += series.sum()
         return total
 
+    @derived_property
     def quantiles(self) -> tuple[Array, Array]:
         """Probabilities and log x, close enough to interpolate linearly between."""
         local = np.linspace(-1, 1, _QUANTILE_STEPS)

@@ -133,8 +133,9 @@ class _Reader:
         elif isinstance(expr, sp.exp):
             self.exponential += exponent * expr.exp
         elif expr.is_Pow:
-            if expr.exp.is_even and not exponent.is_integer:
-                self.require_one_sign(expr.base)
+            modulus = expr.exp.is_even and not exponent.is_integer
+            if modulus and not (expr.base.is_positive or expr.base.is_negative):
+                raise _Unreadable
             self.read(expr.base, exponent * expr.exp)
         elif linear := _linear_in_log(expr):
             sign = self.sign_inside(expr, exponent)
@@ -144,10 +145,6 @@ class _Reader:
             self.read_sum(expr, exponent)
         else:
             self.read_function(expr, exponent)
-
-    def require_one_sign(self, expr: sp.Expr) -> None:
-        if not (expr.is_positive or expr.is_negative):
-            raise _Unreadable
 
     def read_sum(self, expr: sp.Expr, exponent: sp.Expr) -> None:
         scales = monomials(expr)

@@ -9,7 +9,7 @@ import sympy as sp
 from mellinsym.abc import x, z
 from mellinsym.numerics import differentiated
 from mellinsym.symbolic import Piece, Pieces, Scope, joined, parameters_of
-from mellinsym.transforms.chains import DEFINITION, Chain, Link, Stage, merged_chains
+from mellinsym.transforms.chains import DEFINITION, Chain, Link, Stage, listed, merged_chains
 from mellinsym.transforms.forward.rules import Rule
 from mellinsym.transforms.forward.terms import Factor, Term
 from mellinsym.transforms.quadrature.mellin_integral import MellinIntegral
@@ -100,9 +100,9 @@ class Record:
             if any(match.singular for match in matches)
             else ("term by term, each continued analytically in ", z)
         )
-        listed = [part for match in matches for part in (", ", match.typed)][1:]
+        typed = listed(match.typed for match in matches)
         expr, rules = terms[Stage.RULE]
-        return chain | {Stage.RULE: Link(expr, ((*why, ": ", *listed), *rules))}
+        return chain | {Stage.RULE: Link(expr, ((*why, ": ", *typed), *rules))}
 
     def _converges_alone(self, match: Match) -> bool:
         region, (lower, upper) = self.scope.region, self.found.strip

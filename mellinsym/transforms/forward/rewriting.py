@@ -37,23 +37,14 @@ def _erfc(u: sp.Expr) -> sp.Expr:
     return sp.erfc(u) if not monomial(u) or not u.is_negative else 2 - sp.erfc(-u)
 
 
-def _odd(function: Callable[[sp.Expr], sp.Expr]) -> Callable[[sp.Expr], sp.Expr]:
-    def at_any_sign(u: sp.Expr) -> sp.Expr:
-        scale, rest = u.as_independent(x, as_Add=False)
-        return sp.sign(scale) * function(abs(scale) * rest)
-
-    return at_any_sign
-
-
-def _cosh(u: sp.Expr) -> sp.Expr:
+def _unsigned(function: Callable[[sp.Expr], sp.Expr], u: sp.Expr, even: bool = False) -> sp.Expr:
+    """An odd or `even` function of u, with the sign of a real parameter taken out."""
     scale, rest = u.as_independent(x, as_Add=False)
-    return (sp.exp(abs(scale) * rest) + sp.exp(-abs(scale) * rest)) / 2
+    return (1 if even else sp.sign(scale)) * function(abs(scale) * rest)
 
-
-_sinh = _odd(lambda u: (sp.exp(u) - sp.exp(-u)) / 2)
 
 _STANDARD: dict[Any, Callable[..., sp.Expr]] = {
-    sp.erf: _odd(lambda u: 1 - _erfc(u)),
+    sp.erf: partial(_unsigned, lambda u: 1 - _erfc(u)),
     sp.erfc: _erfc,
     sp.lowergamma: lambda a, u: sp.gamma(a) - sp.uppergamma(a, u),
     sp.asin: lambda u: sp.pi / 2 - sp.acos(u),
@@ -70,12 +61,10 @@ _STANDARD: dict[Any, Callable[..., sp.Expr]] = {
     ),
     sp.Shi: lambda u: (sp.Ei(u) - sp.Ei(-u)) / 2,
     sp.Chi: lambda u: (sp.Ei(u) + sp.Ei(-u)) / 2,
-    sp.sinh: _sinh,
-    sp.cosh: _cosh,
-    sp.tanh: _odd(lambda u: 1 - 2 / (sp.exp(2 * u) + 1)),
-    sp.coth: _odd(lambda u: 1 + 2 / (sp.exp(2 * u) - 1)),
-    sp.sech: lambda u: 1 / _cosh(u),
-    sp.csch: lambda u: 1 / _sinh(u),
+    **{f: partial(_unsigned, EVERYWHERE[f]) for f in (sp.sinh, sp.tanh, sp.coth)},
+    sp.cosh: partial(_unsigned, EVERYWHERE[sp.cosh], even=True),
+    sp.sech: lambda u: 1 / _STANDARD[sp.cosh](u),
+    sp.csch: lambda u: 1 / _STANDARD[sp.sinh](u),
 }
 
 
@@ -221,9 +210,5 @@ def _as_bessel(expr: sp.Expr) -> sp.Expr:
 
 def _by_symmetry(expr: sp.Expr) -> sp.Expr:
     """Even and odd functions with the sign of a real parameter taken out."""
-
-    def unsigned(node: sp.Expr) -> sp.Expr:
-        scale, rest = node.args[0].as_independent(x, as_Add=False)
-        return (1 if node.func is sp.cos else sp.sign(scale)) * node.func(abs(scale) * rest)
-
-    return expr.xreplace({node: unsigned(node) for node in expr.atoms(*_SYMMETRIC) if node.has(x)})
+    nodes = (node for node in expr.atoms(*_SYMMETRIC) if node.has(x))
+    return expr.xreplace({n: _unsigned(n.func, n.args[0], n.func is sp.cos) for n in nodes})

@@ -14,7 +14,7 @@ from mellinsym.transforms.inverse.integrals.ratio import reflected
 from mellinsym.transforms.inverse.integrals.residues import degree
 from mellinsym.transforms.line.decay.envelope import Source, envelope
 from mellinsym.transforms.strip import Strip
-from mellinsym.transforms.summands import Summand, linear
+from mellinsym.transforms.summands import Summand
 
 # Where an undecided decay is measured: over two octaves, since the modulus may oscillate.
 _HEIGHTS = np.outer([1e2, 1e4], np.geomspace(1, 2, 24))
@@ -57,7 +57,7 @@ def _of_gammas(term: Summand, strip: Strip, region: Region) -> Strip:
     Where the power depends on Re z the function oscillates. Its Mellin integral then converges,
     if only conditionally, for as long as the power is below 1/2.
     """
-    rate = sp.Add(*(count * abs(_slope(w)) for w, count in term.gammas.items()))
+    rate = sp.Add(*(count * abs(w.coeff(z)) for w, count in term.gammas.items()))
     for scale in (term.gaussian, rate):
         if sign := region.sign(scale):
             if sign < 0:
@@ -65,7 +65,7 @@ def _of_gammas(term: Summand, strip: Strip, region: Region) -> Strip:
             return strip
     power = sp.Add(*(count * (argument - S.Half) for argument, count in term.gammas.items()))
     power += degree(term.rational)
-    if (slope := _slope(power)) == 0:
+    if (slope := power.coeff(z)) == 0:
         if not region.assume(-power):
             raise _no_function(_STAYS)
         return strip
@@ -77,10 +77,6 @@ def _of_gammas(term: Summand, strip: Strip, region: Region) -> Strip:
     if not region.assume(upper - lower):
         raise _no_function(f"the Mellin integral diverges beyond Re z = {edge}")
     return Strip(lower, upper)
-
-
-def _slope(argument: Expr) -> Expr:
-    return (linear(argument) or (S.Zero,))[0]
 
 
 def _require_decay(expr: Expr, c: Expr, region: Region) -> None:

@@ -1,5 +1,6 @@
 """A transform as a user types it: checked to be one, and inverted."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sympy import Expr
 from mellinsym import abc
 from mellinsym.errors import AssumptionError
 from mellinsym.numerics import progress
-from mellinsym.symbolic import Scope, cached, exact, require_free_names
+from mellinsym.symbolic import Scope, cached, exact, mapped, require_free_names
 from mellinsym.transforms.inverse.existence import convergent_part
 from mellinsym.transforms.inverse.formula import closed_inverse
 from mellinsym.transforms.inverse.integrals.singularities import analytic_part, next_pole
@@ -127,10 +128,4 @@ def _with_real_parameters(expr: Expr, ends: tuple[Expr | None, Expr | None]) -> 
         raise ValueError(f"The strip {ends} is empty: its lower end must be below its upper end.")
     lower, upper = (None if end is None else end.xreplace(real) for end in ends)
     found, back = _inverse(expr.xreplace(real), (lower, upper)), {b: a for a, b in real.items()}
-    return Inverse(
-        expr,
-        Strip(*(end.xreplace(back) for end in found.strip)),
-        found.pieces and tuple(piece.replaced(back) for piece in found.pieces),
-        tuple(condition.xreplace(back) for condition in found.conditions),
-        found.unordered and found.unordered.xreplace(back),
-    )
+    return replace(mapped(found, lambda part: part.xreplace(back)), transform=expr)

@@ -125,7 +125,6 @@ def two_incomplete_gammas(s: Expr, first: Factor, second: Factor) -> BasePair:
     total = S.Zero
     for a, b in ((first, second), (second, first)):
         part = damped_incomplete_gamma(s + a.order, Factor("exp", -a.scale, S.One), b)
-        assert part is not None
         total += a.scale**a.order * part.expr / s
     lower = larger(S.Zero, -first.order) + larger(S.Zero, -second.order)
     return BasePair(total, lower, positive=(first.scale, second.scale))

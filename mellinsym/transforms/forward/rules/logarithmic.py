@@ -21,32 +21,26 @@ def log_normal(s: Expr, g: Factor) -> BasePair:
     return BasePair(sqrt(pi) / abs(g.scale) * sp.exp(exponent))
 
 
-def _mass(s: Expr, g: Factor) -> Expr:
-    entry = log_normal(s, g)
-    assert entry is not None
-    return entry.expr
-
-
 @rule(WHOLE, ("gauss", 0), ("log_sin", 0), source="the characteristic function of a normal law")
 def wavy_log_normal(s: Expr, g: Factor, w: Factor) -> BasePair:
     wave = sp.sin(sp.expand(w.order + w.scale * _tilted_mean(s, g)))
-    return BasePair(_mass(s, g) * sp.exp(-((w.scale / (2 * g.scale)) ** 2)) * wave)
+    return BasePair(log_normal(s, g).expr * sp.exp(-((w.scale / (2 * g.scale)) ** 2)) * wave)
 
 
 @rule(UNIT, ("gauss", 0), source=_GAUSS)
 def truncated_log_normal(s: Expr, g: Factor) -> BasePair:
-    return BasePair(_mass(s, g) * erfc(sp.expand(abs(g.scale) * _tilted_mean(s, g))) / 2)
+    return BasePair(log_normal(s, g).expr * erfc(sp.expand(abs(g.scale) * _tilted_mean(s, g))) / 2)
 
 
 @rule(WHOLE, ("gauss", 0), ("log_erfc", 0), source="the law of a difference of two normals")
 def skew_log_normal(s: Expr, g: Factor, e: Factor) -> BasePair:
     argument = (e.order + e.scale * _tilted_mean(s, g)) / sqrt(1 + (e.scale / g.scale) ** 2)
-    return BasePair(_mass(s, g) * erfc(sp.expand(argument)))
+    return BasePair(log_normal(s, g).expr * erfc(sp.expand(argument)))
 
 
 @rule(WHOLE, ("log_erfc", 0), source=f"{_GAUSS}, by parts")
 def log_normal_tail(s: Expr, e: Factor) -> BasePair:
-    expr = 2 * e.scale / (sqrt(pi) * s) * _mass(s, e)
+    expr = 2 * e.scale / (sqrt(pi) * s) * log_normal(s, e).expr
     if e.scale.is_negative:
         return BasePair(expr, upper=S.Zero)
     return BasePair(expr, S.Zero, positive=(e.scale,))

@@ -7,6 +7,7 @@ log factors, sums and pieces are applied to every rule by ``forward.matching``.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum
+from typing import TypeVar
 
 import sympy as sp
 
@@ -47,7 +48,7 @@ class BasePair:
     """Where `expr` is only the finite part: the weight of log(1/ε), if |log u| < ε is left out."""
 
 
-Formula = Callable[..., BasePair | None]
+Formula = TypeVar("Formula", bound=Callable[..., BasePair | None])
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Rule:
     support: Support
     pattern: tuple[tuple[str, int | None], ...]
     """The kind of each factor, and the power of u in it: 0 for log u, and None for any."""
-    formula: Formula
+    formula: Callable[..., BasePair | None]
     """Takes s and the factors, then `start` for Support.BETWEEN; None if it does not apply."""
     source: str
     effort: Effort

@@ -11,6 +11,7 @@ from sympy import Expr
 from mellinsym.abc import x, z
 from mellinsym.display import Cell
 from mellinsym.symbolic import Region, UndecidedError, Unsolved, opened, raised
+from mellinsym.transforms.chains import listed
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,7 @@ class Line:
 
     def naming(self, opening: str, poles: Iterable[Expr], closing: str = "") -> Cell:
         """A reason that names poles, in the caller's variable."""
-        cells = [cell for pole in poles for cell in (", ", opened(pole * self.unit))]
-        return (opening, z, " = ", *cells[1:], closing)
+        return (opening, z, " = ", *listed(opened(pole * self.unit) for pole in poles), closing)
 
     def is_right_of(self, pole: Expr) -> bool:
         gap = sp.expand(self.c - (sp.re(pole) if pole.has(sp.I) else pole))

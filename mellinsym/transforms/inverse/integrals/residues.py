@@ -38,14 +38,11 @@ def principal_part(term: Summand, point: Expr) -> list[Expr]:
     regular, taylor = sp.Mul(*factors), []
     for n in range(order):
         regular = regular.diff(z) / n if n else regular
-        taylor.append(_at_zero(regular))
+        at_zero = regular.subs if regular.has(sp.Derivative) else regular.xreplace
+        taylor.append(at_zero({z: S.Zero}))
     if sp.Tuple(*taylor).has(sp.zoo, sp.nan):
         raise Unsolved  # a pole that hides inside some other function
     return taylor[::-1]
-
-
-def _at_zero(expr: Expr) -> Expr:
-    return expr.subs(z, 0) if expr.has(sp.Derivative) else expr.xreplace({z: S.Zero})
 
 
 def degree(rational: Expr) -> int:

@@ -11,8 +11,9 @@ import sympy as sp
 from sympy import Expr
 
 from mellinsym.abc import t, x, z
-from mellinsym.display import Cell, Step
+from mellinsym.display import Step
 from mellinsym.symbolic import Region, Unsolved
+from mellinsym.transforms.chains import listed
 from mellinsym.transforms.inverse.integrals.barnes import (
     barnes_integral,
     coarser,
@@ -71,18 +72,14 @@ def integral_of_terms(terms: list[Summand], line: Line, steps: list[Step] | None
             forms = (p.form() if p.form else r.expr for p, r in zip(parts, reduced, strict=True))
             steps.append(Step(along(sp.Add(*forms), line.c), " and ".join(rewritings)))
         opening = ("term by term: ",) if len(parts) > 1 else ()
-        steps.append(Step(solved.value, (*opening, *_joined(solved.reasons or ("it vanishes",)))))
+        reasons = listed(solved.reasons or ("it vanishes",), "; ")
+        steps.append(Step(solved.value, (*opening, *reasons)))
     return solved.value
 
 
 def along(expr: Expr, c: Expr) -> Expr:
     """∫ expr(c + 2πit) dt, unevaluated."""
     return sp.Integral(expr.xreplace({z: c + 2 * sp.pi * sp.I * t}), (t, -sp.oo, sp.oo))
-
-
-def _joined(reasons: tuple[Cell, ...]) -> list[Cell]:
-    rows = (reason if isinstance(reason, tuple) else (reason,) for reason in reasons)
-    return [cell for row in rows for cell in ("; ", *row)][1:]
 
 
 def _integral(term: Summand, line: Line) -> Solved:

@@ -129,15 +129,6 @@ class Envelope(NamedTuple):
     exponential: sp.Expr
     power: sp.Expr
 
-    @property
-    def smoothness(self) -> Smoothness:
-        """The class that its first part gives."""
-        if self.gaussian != 0:
-            return SuperSmooth(2, self.gaussian)
-        if self.exponential != 0:
-            return SuperSmooth(1, self.exponential)
-        return OrdinarySmooth(self.power)
-
 
 @cached
 def envelope(source: Source, c: sp.Expr, conditions: tuple[sp.Basic, ...]) -> Envelope | None:

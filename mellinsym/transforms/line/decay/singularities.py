@@ -16,13 +16,12 @@ from mellinsym.symbolic import (
     Pieces,
     Region,
     Unsettled,
-    cut_at_singularities,
+    analytic_parts,
     is_analytic,
     order_at_lower,
     order_at_upper,
     oscillates,
     raised,
-    require_located_roots,
     safely,
     substituted,
     with_gaps,
@@ -40,7 +39,10 @@ def terms_of_function(pieces: Pieces, c: sp.Expr, on: Branch) -> list[Wave]:
     Breakpoints make it decay like a power, or at least more slowly than an exponential. Without
     them it decays exponentially, as fast as the sector in which the function is tame is wide.
     """
-    parts = on.follow(lambda region: _analytic_parts(pieces, region))
+    pieces = tuple(piece for piece in pieces if piece.lower != piece.upper)
+    if any(node.has(x) for piece in pieces for node in piece.expr.atoms(sp.Abs, sp.Min, sp.Max)):
+        raise AssumptionError("The function has kinks that could not be located.")
+    parts = on.follow(lambda region: analytic_parts(pieces, region))
     terms = [term for sides in pairwise(with_gaps(parts)) for term in _at_break(*sides, c, on)]
     rough = any(not term.size.without(LOG, LOG_LOG) for term in terms)
     first, last = parts[0], parts[-1]
@@ -57,15 +59,6 @@ def terms_of_function(pieces: Pieces, c: sp.Expr, on: Branch) -> list[Wave]:
     if not terms:
         raise AssumptionError("The function has no singularity, at any angle, to go by.")
     return terms
-
-
-def _analytic_parts(pieces: Pieces, region: Region) -> Pieces:
-    parts = cut_at_singularities(tuple(p for p in pieces if p.lower != p.upper), region)
-    for part in parts:
-        if any(node.has(x) for node in part.expr.atoms(sp.Abs, sp.Min, sp.Max)):
-            raise AssumptionError("The function has kinks that could not be located.")
-        require_located_roots(part, region)
-    return parts
 
 
 def _is_tame(piece: Piece, order: Callable[[Piece, Region], LocalOrder], on: Branch) -> bool:

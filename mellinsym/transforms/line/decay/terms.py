@@ -1,6 +1,6 @@
 """Leading terms amplitude·exp(size + i·phase) as t → oo, and which of several are the largest."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cmp_to_key, partial
 from typing import Any, NamedTuple
@@ -70,15 +70,10 @@ class Growth(dict[Monomial, sp.Expr]):
         """The rest of the sum."""
         return Growth((key, value) for key, value in self.items() if key not in monomials)
 
-    def descending(self, on: Branch) -> Iterator[tuple[Monomial, sp.Expr]]:
-        """The parts that do not vanish, from the one that grows fastest."""
-        for monomial in self._ranked(on):
-            if not on.is_zero(self[monomial]):
-                yield monomial, self[monomial]
-
     def first(self, on: Branch) -> tuple[Monomial, sp.Expr]:
         """The part that grows fastest; a constant 0 if there is none."""
-        return next(self.descending(on), (CONSTANT, sp.S.Zero))
+        parts = ((monomial, self[monomial]) for monomial in self._ranked(on))
+        return next((part for part in parts if not on.is_zero(part[1])), (CONSTANT, sp.S.Zero))
 
     def sign(self, on: Branch) -> int:
         """The sign of the sum for large t."""

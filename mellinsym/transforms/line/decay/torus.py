@@ -83,10 +83,6 @@ def _lattice(beats: list[Growth], filled: bool) -> tuple[Any, list[sp.Expr]]:
 
 
 def _atoms(frequency: sp.Expr) -> dict[sp.Expr, sp.Expr]:
-    plain = expanded_logs(frequency / sp.pi)
-    primes = {
-        node: sp.Add(*(n * sp.log(p) for p, n in sp.factorrat(node.args[0]).items()))
-        for node in plain.atoms(sp.log)
-        if node.args[0].is_Rational
-    }
-    return sp.expand_mul(plain.xreplace(primes)).as_coefficients_dict()
+    """The multiple of each independent constant in it, with logarithms split down to primes."""
+    plain = sp.expand_log(expanded_logs(frequency / sp.pi), factor=True)
+    return sp.expand_mul(plain).as_coefficients_dict()
