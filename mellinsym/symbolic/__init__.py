@@ -32,6 +32,7 @@ from mellinsym.symbolic.local.special import (
     HYPERBOLIC,
     WAVES,
     Remainder,
+    bessel_y,
     by_identities,
     far_form,
 )
@@ -97,6 +98,7 @@ __all__ = [
     "as_polynomial",
     "assume_nonnegative",
     "attempt",
+    "bessel_y",
     "branch_bases",
     "by_identities",
     "cached",

@@ -74,8 +74,16 @@ def _small_bessel_k(order: Expr, u: Expr, depth: int) -> Expr:
     )
 
 
+def bessel_y(order: Expr, u: Expr) -> Expr:
+    """Bessel Y. At the orders -1/2, -3/2, … it has no singular part, and is a multiple of J."""
+    regular = order.is_negative and cos(pi * order) == 0
+    return -sin(pi * order) * sp.besselj(-order, u) if regular else sp.bessely(order, u)
+
+
 def _small_bessel_y(order: Expr, u: Expr, depth: int) -> Expr:
-    turn = 1 if order.is_nonnegative else cos(pi * order)
+    if not isinstance(regular := bessel_y(order, u), sp.bessely):
+        return regular
+    turn = cos(pi * (abs(order) - order) / 2)  # 1 unless the order is negative
     return -2 / pi * turn * _small_bessel_k(order, u, depth)
 
 

@@ -14,6 +14,7 @@ from mellinsym.symbolic import (
     Piece,
     Region,
     as_polynomial,
+    bessel_y,
     by_identities,
     cached,
     factored,
@@ -51,7 +52,8 @@ _STANDARD: dict[Any, Callable[..., sp.Expr]] = {
     **{f: EVERYWHERE[f] for f in (sp.acot, sp.asec, sp.sinc, sp.atanh, sp.asech, sp.acsch)},
     sp.acoth: lambda u: (sp.log(1 + 1 / u) - sp.log(1 - 1 / u)) / 2,
     sp.jn: lambda n, u: sp.sqrt(sp.pi / (2 * u)) * sp.besselj(n + sp.S.Half, u),
-    sp.yn: lambda n, u: sp.sqrt(sp.pi / (2 * u)) * sp.bessely(n + sp.S.Half, u),
+    sp.yn: lambda n, u: sp.sqrt(sp.pi / (2 * u)) * bessel_y(n + sp.S.Half, u),
+    sp.bessely: bessel_y,
     sp.elliptic_k: lambda u: sp.pi / 2 * sp.hyper([sp.S.Half, sp.S.Half], [1], u),
     sp.elliptic_e: lambda *u: (
         sp.elliptic_e(*u) if u[1:] else sp.pi / 2 * sp.hyper([-sp.S.Half, sp.S.Half], [1], *u)

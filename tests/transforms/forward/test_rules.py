@@ -202,6 +202,40 @@ def test_rule_against_a_damped_integral(formula, lower, upper):
     assert agrees_with_quadrature(pair.pieces, pair.expr, *map(float, pair.strip))
 
 
+@pytest.mark.parametrize(
+    ("special", "elementary"),
+    [
+        ("bessely(-1/2, x)", "sqrt(2/(pi*x))*sin(x)"),
+        ("bessely(-1/2, x)**2", "2/(pi*x)*sin(x)**2"),
+        ("bessely(-3/2, x)*exp(-x - x**3)", "sqrt(2/(pi*x))*(cos(x) - sin(x)/x)*exp(-x - x**3)"),
+        ("hyper((2,), (1,), -x)", "(1 - x)*exp(-x)"),
+        ("hyper((3/2, 3), (1/2,), -x)", "(1 - 5*x)/(1 + x)**4"),
+        ("hyper((5/2,), (3/2,), -x)/(1 + x)**(1/3)", "(1 - 2*x/3)*exp(-x)/(1 + x)**(1/3)"),
+        (
+            "hyper((-1, 3), (1/2,), 1 - x)/sqrt(1 - x)*Heaviside(1 - x)",
+            "(6*x - 5)/sqrt(1 - x)*Heaviside(1 - x)",
+        ),
+        (
+            "cos(3*acos(x))/sqrt(1 - x**2)*Heaviside(1 - x)",
+            "(4*x**3 - 3*x)/sqrt(1 - x**2)*Heaviside(1 - x)",
+        ),
+    ],
+)
+def test_a_power_that_special_orders_take_away_does_not_end_the_strip(special, elementary):
+    pair, expected = ms.mellin(parse(special)), ms.mellin(parse(elementary))
+    assert pair.strip == expected.strip
+    lower, upper = float(pair.strip.lower), min(float(pair.strip.upper), 6)
+    points = np.array([lower + 0.3 + 0.4j, upper - 0.3 + 0.4j])
+    assert pair(points) == pytest.approx(expected(points), rel=1e-9)
+
+
+def test_gammas_that_cancel_in_a_g_function_do_not_end_the_strip():
+    # Γ(z + 1)·Γ(z + 3)/Γ(z) = z·Γ(z + 3), the transform of (x - 3)·x³·exp(-x).
+    pair = ms.mellin(sp.meijerg([], [0], [1, 3], [], x))
+    assert pair.strip == (-3, sp.oo) and pair.at(-2) == -2
+    assert ms.mellin(sp.meijerg([0, -2], [], [], [1], x)).strip == (-sp.oo, 3)
+
+
 def test_every_rule_has_a_case():
     pairs = [ms.mellin(typed(*case[:3])) for case in CASES]
     pairs += [ms.mellin(parse(case[0])) for case in WAVES + DAMPED]

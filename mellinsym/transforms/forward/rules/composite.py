@@ -1,10 +1,12 @@
 """Functions of 1 + u, its root and inverse trigonometric functions, with their natural weights."""
 
+from functools import reduce
+
 import sympy as sp
 from sympy import Expr, S, gamma, pi
 
 from mellinsym.symbolic import larger
-from mellinsym.transforms.forward.rules.table import BasePair, Support, beta, rule
+from mellinsym.transforms.forward.rules.table import BasePair, Support, beta, rule, uncancelled
 from mellinsym.transforms.forward.terms import Factor
 
 WHOLE, UNIT = Support.WHOLE, Support.UNIT
@@ -61,7 +63,8 @@ def chebyshev_function(s: Expr, f: Factor, b: Factor) -> BasePair | None:
     if (f.scale, b.scale, b.exponent) != (1, -1, -S.Half):
         return None
     below = (gamma((1 + s + side * f.order[0]) / 2) for side in (1, -1))
-    return BasePair(pi * 2**-s * gamma(s) / sp.Mul(*below), S.Zero)
+    lower = -S.One if f.order[0].is_odd else S.Zero  # an odd multiple vanishes at u = 0
+    return BasePair(pi * 2**-s * gamma(s) / sp.Mul(*below), lower)
 
 
 @rule(UNIT, ("hyper1p", 1), source="Gauss's sum, term by term")
@@ -73,4 +76,5 @@ def product_of_beta_kernels(s: Expr, f: Factor, *weights: Factor) -> BasePair | 
     if _weight(f, weights) != c - 1:
         return None
     expr = gamma(c) * gamma(s) * gamma(s + c - a - b) / (gamma(s + c - a) * gamma(s + c - b))
-    return BasePair(expr, larger(S.Zero, a + b - c), positive=(c,))
+    edges = (-offset for offset in uncancelled([S.Zero, c - a - b], [c - a, c - b]))
+    return BasePair(expr, reduce(larger, edges, -sp.oo), positive=(c,))

@@ -8,7 +8,14 @@ from sympy import Expr, S, gamma, oo, pi, sqrt
 
 from mellinsym.abc import z
 from mellinsym.symbolic import hypergeometric, larger, number_sign
-from mellinsym.transforms.forward.rules.table import ANY, BasePair, Effort, Support, rule
+from mellinsym.transforms.forward.rules.table import (
+    ANY,
+    BasePair,
+    Effort,
+    Support,
+    rule,
+    uncancelled,
+)
 from mellinsym.transforms.forward.terms import Factor
 
 _PARSEVAL = "Parseval's formula, as a Mellin–Barnes integral"
@@ -42,14 +49,17 @@ def _hyper(f: Factor) -> G | None:
         return None
     weight = sp.Mul(*map(gamma, below)) / sp.Mul(*map(gamma, above))
     an, bq = ([1 - value for value in values] for values in (above, below))
-    return G(weight, -f.scale, S.One, (an, [], [S.Zero], bq), S.Zero, sp.Min(*above))
+    upper = sp.Min(*uncancelled(above, below))
+    return G(weight, -f.scale, S.One, (an, [], [S.Zero], bq), S.Zero, upper)
 
 
 def _meijer(f: Factor) -> G | None:
     an, ap, bm, bq = map(list, f.order)
     if len(an) + len(bm) <= len(ap) + len(bq):  # it oscillates, or is singular at 1
         return None
-    return G(S.One, f.scale, S.One, (an, ap, bm, bq), -sp.Min(*bm), 1 - sp.Max(*an))
+    near, far = uncancelled(bm, ap), uncancelled((-a for a in an), (-b for b in bq))
+    upper = 1 - sp.Max(*(-a for a in far))
+    return G(S.One, f.scale, S.One, (an, ap, bm, bq), -sp.Min(*near), upper)
 
 
 def _as_g(f: Factor) -> G | None:

@@ -4,13 +4,14 @@ A rule gives ∫ u^(s-1) g(u) du for one product g of standard factors. Scaling,
 log factors, sums and pieces are applied to every rule by ``forward.matching``.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 from typing import TypeVar
 
 import sympy as sp
 
+from mellinsym.symbolic import opened
 from mellinsym.transforms.forward.terms import Factor
 
 
@@ -89,6 +90,19 @@ def rule(
         return formula
 
     return register
+
+
+def uncancelled(above: Iterable[sp.Expr], below: Iterable[sp.Expr]) -> list[sp.Expr]:
+    """The a at which Π Γ(a + s) / Π Γ(b + s) starts a row of poles, and so may end a strip.
+
+    Where a - b is 0, 1, 2, … the two gammas make a polynomial, and the function lacks that power.
+    """
+    kept = list(above)
+    for b in below:
+        steps = {gap: a for a in kept if (gap := opened(a - b)).is_Integer and gap >= 0}
+        if steps:
+            kept.remove(steps[min(steps)])
+    return kept
 
 
 def beta(a: sp.Expr, b: sp.Expr) -> sp.Expr:
