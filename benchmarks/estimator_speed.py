@@ -86,6 +86,9 @@ def other_forms(rng):
         forms = {
             "no error": partial(plain, error=1),
             "weights": partial(plain, weights=rng.lognormal(0, 0.5, n)),
+            "a new law": lambda plain=plain: plain(
+                error=Pareto(1, 3 + rng.integers(10**4) / 10**5)
+            ),
             "a new error sample": lambda plain=plain, u=u: plain(error=ErrorSample(u)),
             "the same error sample again": partial(plain, error=ErrorSample(u)),
             "new replicates": lambda norm=norm, table=table: norm(Replicates(table)),
@@ -93,6 +96,7 @@ def other_forms(rng):
             "groups of 2": partial(plain, groups=place // 2),
             "groups of 10": partial(plain, groups=place // 10),
             "groups of 10, shuffled": partial(plain, groups=rng.permutation(place // 10)),
+            "groups of 200": partial(plain, groups=place // 200),
             "50 groups": partial(plain, groups=place * 50 // n),
         }
         base, *times = best_times(plain, *forms.values(), rounds=9 if n < 10**6 else 3)

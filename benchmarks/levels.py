@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import sympy as sp
 from data_forms import designs, header, row
+from scipy import stats
 
 import mellinsym as ms
 
@@ -89,6 +90,23 @@ def other_forms(rng):
             report(name, pvalue)
 
 
+def skewed_nulls(rng):
+    """Normal scores, correlated or tilted, make the left tail of log X count for more."""
+    header("A fitted exponential law", "data", "at 0.01", "at 0.05", "at 0.1", "power")
+    for n, size, tilt in [(200, 10, 0), (500, 10, 0), (200, 1, 0.4), (500, 1, 0.4)]:
+
+        def pvalue(true, n=n, size=size, tilt=tilt):
+            groups = np.arange(n) // size
+            scores = tilt + 0.7**0.5 * rng.normal(size=n)[groups] + 0.3**0.5 * rng.normal(size=n)
+            y = stats.gamma(1 if true else 2).ppf(stats.norm.cdf(scores)) * SMOOTH.sample(n, rng)
+            design = {"groups": groups, "weights": np.exp(-tilt * scores)}
+            return ms.goodness_of_fit(
+                y, null=ms.Exponential(a), error=SMOOTH, **design, replicates=REPLICATES, rng=rng
+            ).pvalue
+
+        report(f"n = {n}, {'tilted by weights' if tilt else f'groups of {size}'}", pvalue)
+
+
 def two_samples(rng):
     header(
         "Two samples", "against n = 500, log-normal error", "at 0.01", "at 0.05", "at 0.1", "power"
@@ -107,7 +125,7 @@ def two_samples(rng):
 
 
 def main(seed=0):
-    for part in (fitted_nulls, other_forms, two_samples):
+    for part in (fitted_nulls, other_forms, skewed_nulls, two_samples):
         part(np.random.default_rng(seed))
 
 

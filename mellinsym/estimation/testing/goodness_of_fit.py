@@ -39,6 +39,8 @@ from mellinsym.laws import Seed, as_distribution
 from mellinsym.numerics import progress
 
 _FIT_CAUTION = 2.0  # on the rounding: what a fit leaves rests on the smallest, coarsest values
+# At the lowest cut-offs a fit leaves only a higher moment of log Y, which is too skewed for signs.
+_SKEWED_STEPS = 4
 _DIGITS = 9  # of a fitted value: far finer than its noise, and short enough to read
 
 
@@ -190,6 +192,8 @@ def _asymptotically(
     ladder = given or default_cutoffs(
         spread, [(kernel, sample.size)], HIGHEST, lambda ts: null.log(c, ts)
     )
+    if fitting and not (given or observed.is_plain):
+        ladder = ladder[min(_SKEWED_STEPS, len(ladder) - 1) :]
     bands = Bands.of(kernel, ladder, spread).extended(fitting[0].ts if fitting else np.empty(0))
     ts, transform = bands.ts, sample.transform(c, bands.ts.max())
     log_unit = float(transform.log_heaviest)

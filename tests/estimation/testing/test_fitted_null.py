@@ -58,6 +58,16 @@ def test_the_level_holds_under_groups_weights_and_an_error_sample(rng, null):
     assert pvalues[-1] <= 0.02
 
 
+def test_the_level_holds_where_the_weights_lean_on_a_skewed_tail(rng):
+    error, pvalues = ms.Pareto(1, 4), []
+    for _ in range(300):
+        normal = rng.normal(0.4, 1, 200)
+        y, weights = -stats.norm.logsf(normal) * error.sample(200, rng), np.exp(-0.4 * normal)
+        given = {"error": error, "weights": weights, "replicates": 99, "rng": rng}
+        pvalues.append(ms.goodness_of_fit(y, null=ms.Exponential(a), **given).pvalue)
+    assert_uniform(pvalues)
+
+
 def test_a_fit_that_runs_to_the_edge_of_its_family_still_rejects(rng):
     y = (ms.Gamma(3, 1) * ERROR).sample(300, rng)
     assert ms.goodness_of_fit(y, null=ms.Lomax(a, b), error=ERROR, rng=rng).pvalue == 0.001
