@@ -26,7 +26,7 @@ _AHEAD = 96  # grid points that serve most samples, so that the data are read on
 def fourier_sums(
     offsets: Floats, weights: Terms, step: float, count: int, start: int = 0
 ) -> Complexes:
-    """Σ_j weight_j exp(2πi·t·offset_j) along the last axis, for `count` t/step from `start` on.
+    """Σ_j weight_j exp(2πi·t·offset_j) along the last axis, at `count` steps of t from `start`.
 
     >>> fourier_sums(np.array([0.0, 1.0]), np.array([3.0, 1.0]), 0.25, 3).round(12)
     array([4.+0.j, 3.+1.j, 2.+0.j])
@@ -109,8 +109,8 @@ def grid_step(span: float) -> float:
 def spread(positions: Floats, masses: Terms, labels: Indices) -> tuple[Indices, Any, Indices]:
     """Σ mass·(the value at position·step), as coefficients on the grid.
 
-    Neighbours with one label share their coefficients. Returns those, between their grid indices,
-    of which some are negative, and their labels.
+    Neighbouring positions of one label share a row. Returns the rows' grid indices, of which some
+    are negative, their coefficients, and their labels.
     """
     nearest, powers = _split(positions)
     starts = run_bounds(nearest + labels)[:-1]  # both only rise

@@ -99,9 +99,8 @@ class WithinGroups:
         """Points that give the first two sums over the small groups; and the large groups'."""
         large = []
         for excess, offsets, terms in self._batches(_LEAST_BINNED, len(self._logs), 1):
-            logs, masses = compress_logs(
-                [(offsets[0], terms[0])], -self._span, self._span, reach, 0
-            )
+            whole = [(offsets[0], terms[0])]
+            logs, masses = compress_logs(whole, -self._span, self._span, reach, affordable=0)
             large.append((excess, logs[None], masses[None]))
         if not self._paired or not (total := self._terms.sum()):
             return [], large
@@ -119,27 +118,26 @@ class WithinGroups:
     def _batches(self, fewest: int, most: int, together: int) -> Iterator[Rows]:
         """The groups within a range of sizes, those of like size and so many `together` at most."""
         for first in range(0, len(self._totals), BLOCK):
-            bounds = self._bounds[first : first + BLOCK + 1]
-            sizes, excess = bounds[1:] - bounds[:-1], self._totals[first : first + BLOCK]
+            sizes = np.diff(self._bounds[first : first + BLOCK + 1])
             for alike in _like_sized(sizes, fewest, most):
-                width = int(sizes[alike].max())
-                stride = max(min(BLOCK // width, together), 1)
-                for members in np.split(alike, range(stride, len(alike), stride)):
-                    start, stop = bounds[members[0]], bounds[members[-1] + 1]
-                    is_full = sizes[members].min() == width
-                    if is_full and stop - start == len(members) * width:
-                        logs, terms = (
-                            each[start:stop].reshape(-1, width)
-                            for each in (self._logs, self._terms)
-                        )
-                    else:
-                        places = bounds[members, None] + np.arange(width)
-                        logs = self._logs.take(places, mode="clip")
-                        terms = self._terms.take(places, mode="clip")
-                        if not is_full:
-                            terms *= np.arange(width) < sizes[members, None]
-                    weights = (excess[members] - self._least) / self._unit
-                    yield weights, logs - self._logs[self._heaviest], terms
+                stride = max(min(BLOCK // int(sizes[alike].max()), together), 1)
+                for start in range(0, len(alike), stride):
+                    members = alike[start : start + stride]
+                    yield self._rows(first + members, sizes[members])
+
+    def _rows(self, groups: Indices, sizes: Indices) -> Rows:
+        """Shorter groups are padded with terms of zero. Like neighbours need no gathering."""
+        width, start, stop = sizes.max(), self._bounds[groups[0]], self._bounds[groups[-1] + 1]
+        if sizes.min() == width and stop - start == len(groups) * width:
+            logs, terms = (
+                each[start:stop].reshape(-1, width) for each in (self._logs, self._terms)
+            )
+        else:
+            places = self._bounds[groups, None] + np.arange(width)
+            logs, terms = (each.take(places, mode="clip") for each in (self._logs, self._terms))
+            terms *= np.arange(width) < sizes[:, None]
+        excess = (self._totals[groups] - self._least) / self._unit
+        return excess, logs - self._logs[self._heaviest], terms
 
 
 def _like_sized(sizes: Indices, fewest: int, most: int) -> list[Indices]:

@@ -43,7 +43,7 @@ class Units(NamedTuple):
     squares: Floats | None = None
 
     @property
-    def count(self) -> int:  # type: ignore[override]
+    def size(self) -> int:
         """The number of units."""
         return len(self.offsets) if self.bounds is None else len(self.bounds) - 1
 
@@ -154,9 +154,9 @@ class Part(NamedTuple):
         """Rows of summed influence, and how often the square of each counts."""
         units, columns = self.terms[0].units, self.terms[0].table.shape[1]
         together = max(_BATCH // columns, 256)
-        together = min(together, _BATCH * units.count // len(units.offsets) + 1)
-        for start in range(0, units.count, together):
-            stop = min(start + together, units.count)
+        together = min(together, _BATCH * units.size // len(units.offsets) + 1)
+        for start in range(0, units.size, together):
+            stop = min(start + together, units.size)
             first, *others = (term.rows(start, stop) for term in self.terms)
             if units.squares is not None:
                 masses = units.squares[start:stop]
@@ -183,7 +183,7 @@ class Influence(NamedTuple):
         """`count` imitations of the statistics' errors, one a row, in batches."""
         signed, normal = [], []
         for part in self.parts:
-            if (units := part.terms[0].units).count <= _MOST_SIGNS and units.squares is None:
+            if (units := part.terms[0].units).size <= _MOST_SIGNS and units.squares is None:
                 signed += [rows * np.sqrt(masses)[:, None] for rows, masses in part.batches()]
             else:
                 normal.append(square_root(Influence([part]).covariance()))

@@ -145,7 +145,7 @@ def _counted(present: NDArray[np.bool_]) -> Indices:
 def _require_alike(values: Floats) -> None:
     """Refuse a column that stands above or below the rest: its error is not theirs."""
     logs = np.log(values.T, order="C")
-    present = logs == logs
+    present = ~np.isnan(logs)
     logs[~present] = 0
     counts = present.sum(axis=0)
     gaps = present * (counts * logs - logs.sum(axis=0)) / np.maximum(counts - 1, 1)

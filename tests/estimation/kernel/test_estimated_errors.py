@@ -179,3 +179,10 @@ def test_without_noise(rng):
     assert ms.goodness_of_fit(x, null=ms.Gamma(3, 1), error=1, rng=0).pvalue == 0.001
     with pytest.raises(TypeError, match="error is missing"):
         ms.estimate(x, functional=NORM)
+
+
+@pytest.mark.parametrize("draws", [50, 30_000])
+def test_constant_draws_are_a_change_of_unit(rng, draws):
+    y, given = rng.gamma(4, size=500), {"functional": ms.DensityNorm(), "cutoff": 0.8}
+    found = ms.estimate(y, error=ms.ErrorSample(np.full(draws, 2.0)), **given)
+    assert found.value == pytest.approx(ms.estimate(y / 2, error=1, **given).value, rel=1e-9)
