@@ -153,7 +153,7 @@ def _from_text(
             blank[at, row] = cell.lower() in (_MISSING if count > 1 else [""])
             word[at, row] = math.isnan(value) and cell.lower() != "nan" and not blank[at, row]
         if labels is not None and found:
-            labels[row], unlabelled[row] = found[-1], found[-1].lower() in _MISSING
+            labels[row], unlabelled[row] = _label(found[-1]), found[-1].lower() in _MISSING
     if empty.all():
         raise ValueError("it has a header but no data.")
     start, end = empty.argmin(), len(total) - empty[::-1].argmin()
@@ -200,7 +200,7 @@ def _plain_cells(
                 values[:] = chunk[position]
         for position in labelling:  # a missing label has the code -1
             codes, found = pd.factorize(chunk[position])
-            labels.append(np.array([*map(str.strip, found), ""], object)[codes])
+            labels.append(np.array([*map(_label, found), ""], object)[codes])
             part[:, codes < 0] = np.nan
         rest = {index: chunk[index].to_numpy() for index in others}
         if width - 1 in rest:  # pandas fills a short row with blanks
@@ -220,6 +220,11 @@ def _plain_cells(
     if labelled.any() and not labelled[filled[: max(1, len(filled) - _TOTAL_ROWS)]].any():
         total[-len(labelled) :] = labelled
     return values, np.concatenate(labels) if labels else None, total
+
+
+def _label(cell: str) -> str:
+    """Blanks that look alike, such as a no-break space, must not split a group."""
+    return " ".join(cell.split())
 
 
 def _are_valid(values: Floats) -> bool:

@@ -216,6 +216,12 @@ def test_rows_far_below_the_first_are_held_to_the_same_rules(
         assert read(text, "y").values.tolist() == [3] * 1000 + [outcome, 3]
 
 
+@pytest.mark.parametrize("last", ["4", '"4,000.5"'])  # read by pandas, and as text
+def test_blanks_do_not_split_a_group(read, last):
+    text = f"y,g\n1.5,a b\n2,a\xa0b \n3,c\n{last},a  b\n"
+    assert read(text, "y", groups="g").groups.tolist() == ["a b", "a b", "c", "a b"]
+
+
 def test_a_compressed_file(tmp_path):
     path, packed = tmp_path / "y.csv.gz", gzip.compress(b"y\n0.5\n1234.25\n\n12\n")
     path.write_bytes(packed)
