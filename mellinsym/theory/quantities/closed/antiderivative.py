@@ -71,7 +71,7 @@ def _of_product(product: sp.Expr, region: Region) -> sp.Expr:
         return constant * of_rational(rest, region)
     others, rest = others + below, rest / sp.Mul(*below)
     if len(others) == 1 and others[0].is_Pow and others[0].base.is_polynomial(u):
-        return constant * of_quadratic_power(rest, *others[0].args)
+        return constant * of_quadratic_power(rest, others[0].base, others[0].exp, region)
     return constant * of_exponential(rest, others, region)
 
 
@@ -93,5 +93,6 @@ def _gathered(total: sp.Expr, variable: sp.Symbol) -> sp.Expr:
 def _summed(terms: list[sp.Expr]) -> sp.Expr:
     total = sp.Add(*terms)
     if total.has(sp.I):
-        total = expanded(total)
+        real, imaginary = (total := expanded(total)).as_independent(sp.I, as_Add=True)
+        total = real if sp.cancel(imaginary) == 0 else total
     return sp.factor(total) if total.free_symbols and total.is_rational_function() else total

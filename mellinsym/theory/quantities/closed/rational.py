@@ -78,13 +78,17 @@ def _of_line(v: sp.Expr, shift: sp.Expr, order: int) -> sp.Expr:
     return (shift ** (1 - order) - (v + shift) ** (1 - order)) / (order - 1)
 
 
-def of_quadratic_power(rest: sp.Expr, quadratic: sp.Expr, exponent: sp.Expr) -> sp.Expr:
+def of_quadratic_power(
+    rest: sp.Expr, quadratic: sp.Expr, exponent: sp.Expr, region: Region
+) -> sp.Expr:
     """∫ rest·quadratic**exponent du for powers of u in `rest`, by Euler's integral for ₂F₁."""
     parts = powers_of_u(quadratic)
-    if set(parts) != {0, 2}:
-        raise Unsolved
+    if set(parts) != {0, 2} or not all(map(region.is_nonnegative, parts.values())):
+        raise Unsolved  # a root of the quadratic would put ₂F₁ on its branch cut
     total = sp.S.Zero
     for m, coefficient in powers_of_u(rest).items():
+        if m.is_odd and m.is_negative:
+            raise Unsolved  # it leaves a logarithm
         series = sp.hyper([-exponent, (m + 1) / 2], [(m + 3) / 2], -parts[2] * u**2 / parts[0])
         if (2 * exponent).is_Integer and m.is_Integer:
             series = sp.factor(sp.hyperexpand(series))
