@@ -4,8 +4,11 @@ They are the preprint's A1 and A2, and the moment conditions of its Theorems 4.1
 holds or fails only by exact reasoning; everything else is undecided.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import Literal
 
 import sympy as sp
@@ -18,6 +21,7 @@ from mellinsym.theory.quantities.integrands import Setting
 from mellinsym.transforms import Smoothness
 
 Status = Literal["holds", "fails", "undecided"]
+_MAX_CASES = 20
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,27 @@ def require(
 def essential(*conditions: sp.Basic) -> tuple[sp.Basic, ...]:
     """Those of the inequalities that the others do not imply. Refuses if they conflict."""
     scope = Scope(given=conditions)
-    return scope.outside(scope.region.beyond(Region()))
+    # The scope takes a symbol's sign into its stand-in, and only a plain one's goes without saying.
+    signs = filter(_is_sign_of_real_symbol, sp.And.make_args(sp.And(*conditions)))
+    return tuple(dict.fromkeys((*signs, *scope.outside(scope.region.beyond(Region())))))
+
+
+def _is_sign_of_real_symbol(condition: sp.Basic) -> bool:
+    strict = isinstance(condition, sp.StrictGreaterThan | sp.StrictLessThan)
+    return strict and condition.lts == 0 and condition.gts.is_Symbol and bool(condition.gts.is_real)
+
+
+def _fails_elsewhere(holds: Callable[[], bool | None], scope: Scope, given: Region) -> bool:
+    """Whether an item that fails in the scope's region also does in the rest of the `given`."""
+    waiting = list(given.alternatives(scope.region))
+    with suppress(AssumptionError, AccuracyError):
+        for region in islice(waiting, _MAX_CASES):
+            scope.region = region.copy()
+            if holds() is not False:
+                return False
+            waiting += region.alternatives(scope.region)
+        return len(waiting) <= _MAX_CASES
+    return False
 
 
 @cached
@@ -115,7 +139,16 @@ def _examined(setting: Setting, name: str, smoothness: Smoothness | None) -> Ass
     parts = setting.signal, setting.error, setting.functional, smoothness
     scope = Scope(*parts, given=setting.conditions)
     try:
+        given = scope.region.copy()
         holds, reason, lines = examine(setting, scope, smoothness)
+        if holds is False and (assumed := scope.assumed):
+            again = partial(examine, setting, scope, smoothness)
+            excluded = sp.And(*assumed).has(sp.Ne)  # no region stands for the values left out
+            if excluded or not _fails_elsewhere(lambda: again().holds, scope, given):
+                holds, reason = (
+                    None,
+                    f"It fails where {sp.And(*assumed)}; give numbers for the rest",
+                )
     except (AssumptionError, AccuracyError) as obstacle:
         return Assumption(name, statement, "undecided", str(obstacle).rstrip("."))
     powers = lines and setting.functional.powers_for(*lines)
