@@ -1,6 +1,6 @@
 """Quadratic functionals, and the Plancherel identities that define them."""
 
-from mellinsym.functionals.conditions import assume_defined, conditions_to_report
+from mellinsym.functionals.conditions import assume_defined, assume_integrable, conditions_to_report
 from mellinsym.functionals.functional import Functional, Norm, as_functional
 from mellinsym.functionals.norms import (
     CdfNorm,
@@ -28,6 +28,7 @@ __all__ = [
     "SurvivalNorm",
     "as_functional",
     "assume_defined",
+    "assume_integrable",
     "check_plancherel",
     "closed_value",
     "computed_value",

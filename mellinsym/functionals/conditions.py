@@ -11,6 +11,7 @@ from mellinsym.abc import x
 from mellinsym.laws import Distribution, Family
 from mellinsym.symbolic import (
     L,
+    LocalOrder,
     Region,
     Scope,
     UndecidedError,
@@ -107,6 +108,12 @@ def hazards(expr: sp.Expr, region: Region) -> list[sp.Expr]:
         elif isinstance(node, sp.gamma) and not region.is_positive(node.args[0]):
             found.append(node)
     return list(dict.fromkeys(found))
+
+
+def assume_integrable(order: LocalOrder, region: Region, power: int = 1) -> bool:
+    """Assume that the `power` of a function of this order is integrable; False if it cannot be."""
+    margin = sp.expand(power * order.power + 1)
+    return region.assume(-power * order.logs - 1 if region.known_sign(margin) == 0 else margin)
 
 
 def assume_exact_order(function: sp.Expr, region: Region) -> None:

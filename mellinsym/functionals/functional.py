@@ -1,6 +1,7 @@
 """What a quadratic functional is: a line c, a weight w², and the integral in x it stands for."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any, ClassVar
@@ -11,13 +12,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from mellinsym.abc import t, x, z
 from mellinsym.display import Math, latex
+from mellinsym.functionals.conditions import assume_exact_order
+from mellinsym.functionals.landmarks import landmarks
 from mellinsym.functionals.side import Side
 from mellinsym.numerics import compile_log
 from mellinsym.symbolic import (
+    LocalOrder,
     Piece,
     Pieces,
     Region,
     Scope,
+    UndecidedError,
     cut_at_singularities,
     derived_property,
     exact,
@@ -28,9 +33,6 @@ from mellinsym.symbolic import (
     split,
 )
 from mellinsym.transforms import Operator
-
-# Edges of panels about a landmark, down to a width that the roughest rule resolves.
-_CLOSING_IN = [1 + sp.Rational(side, 8**j) for side in (-1, 0, 1) for j in range(1, 5)]
 
 
 class Functional(ABC):
@@ -57,18 +59,40 @@ class Functional(ABC):
         """`c`, in a form that is safe in an exponent."""
         return exact_exponent(self.c)
 
+    def _split_weight(self) -> tuple[Pieces, Scope]:
+        scope = Scope(self.weight_squared.xreplace({t: x}), given=[m > 0 for m in self.margins])
+        pieces = split([Piece(*scope.inside)], scope.region)
+        pieces = cut_at_singularities(pieces, scope.region, poles=True)
+        if self.free_symbols:
+            with suppress(UndecidedError):
+                assume_exact_order(sp.denom(pieces[0].near_lower), scope.region)
+        return pieces, scope
+
     @derived_property
     def weight_pieces(self) -> Pieces:
         """w² for t > 0, as a function of x."""
-        scope = Scope(self.weight_squared.xreplace({t: x}))
-        pieces = split([Piece(*scope.inside)], scope.region)
-        return scope.outside(cut_at_singularities(pieces, scope.region, poles=True))
+        pieces, scope = self._split_weight()
+        return scope.outside(pieces)
+
+    @derived_property
+    def weight_conditions(self) -> tuple[sp.Basic, ...]:
+        """What the pieces assume of the parameters: the order of breaks, or no pole at 0."""
+        return self._split_weight()[1].assumed if self.free_symbols else ()
+
+    @derived_property
+    def weight_tail(self) -> tuple[LocalOrder, tuple[sp.Basic, ...]]:
+        """The order of w² in 1/t, and the conditions under which it has that and those pieces."""
+        pieces, scope = self._split_weight()
+        last, region = pieces[-1], scope.region
+        order = order_at_upper(last, region) if last.upper == sp.oo else LocalOrder(sp.oo)
+        if self.free_symbols and not order.power.is_infinite:
+            assume_exact_order(last.near_upper, region)
+        return scope.outside(order), scope.assumed
 
     @derived_property
     def weight_order(self) -> sp.Expr:
         """The a of w(t) ~ |t|**a; ±oo for a weight that outruns every power."""
-        last = self.weight_pieces[-1]
-        return -order_at_upper(last, Region()).power / 2 if last.upper == sp.oo else -sp.oo
+        return -self.weight_tail[0].power / 2
 
     @derived_property
     def weight_breaks(self) -> list[sp.Expr]:
@@ -78,26 +102,22 @@ class Functional(ABC):
 
     @derived_property
     def weight_landmarks(self) -> list[sp.Expr]:
-        """The breaks, and the t > 0 near which a polynomial within w² vanishes, in order.
+        """The breaks, and the t > 0 near which a part of the formula for w² vanishes, in order.
 
         A bump or a late rise lies there, which a quadrature must not step over or stop short of.
         """
-        sums = (node for piece in self.weight_pieces for node in piece.expr.atoms(sp.Add))
-        polynomials = (sp.Poly(node, x).all_coeffs() for node in sums if node.is_polynomial(x))
-        roots = (root for terms in polynomials for root in np.roots(np.array(terms, float)))
-        centres = {sp.Rational(f"{root.real:.6g}") for root in roots if root.real > abs(root.imag)}
-        return sorted({*self.weight_breaks, *(at * near for at in centres for near in _CLOSING_IN)})
+        return sorted(set(self.weight_breaks).union(*map(landmarks, self.weight_pieces)))
 
     @derived_property
-    def weight_poles(self) -> dict[sp.Expr, sp.Expr]:
-        """The t ≥ 0 near which w² may be unbounded, each with the power of the distance."""
+    def weight_poles(self) -> dict[sp.Expr, LocalOrder]:
+        """The t ≥ 0 near which w² may be unbounded, each with its order in the distance."""
         region, poles = Region(), {}
         for piece in self.weight_pieces:
             for end, order in ((piece.lower, order_at_lower), (piece.upper, order_at_upper)):
                 power, logs = order(piece, region) if end != sp.oo else (sp.oo, sp.S.Zero)
                 vanishing = region.is_positive(power) or region.is_nonnegative(-logs)
                 if not (region.is_nonnegative(power) and vanishing):
-                    poles[end] = power
+                    poles[end] = LocalOrder(power, logs)
         return poles
 
     @property

@@ -8,9 +8,9 @@ import sympy as sp
 
 from mellinsym.abc import t, x
 from mellinsym.errors import AssumptionError
-from mellinsym.functionals import DensityNorm, Functional
+from mellinsym.functionals import DensityNorm, Functional, assume_integrable
 from mellinsym.laws import Distribution
-from mellinsym.symbolic import Piece, Region, Scope, order_at_upper, split, with_gaps
+from mellinsym.symbolic import Piece, Region, Scope, order_at_upper, roots_inside, split, with_gaps
 from mellinsym.theory.quantities.constants import is_bounded
 from mellinsym.theory.quantities.integrands import Setting
 from mellinsym.theory.ranges import Range
@@ -84,15 +84,41 @@ def _finite_norm(scope: Scope, law: Distribution, functional: Functional) -> _Ou
             return _Outcome(None, f"How the transform of {law} decays against w² is not known")
         return _Outcome(side.closed != sp.oo, side.reason or "The integral in x converges")
     if power != sp.oo and not region.assume(scope.enter(power - 1)):
-        return _Outcome(False, f"The integrand in t behaves like |t|^({-power}), for every power")
+        behaves = f"The integrand in t behaves like |t|^({-power})"
+        on_edge = region.known_sign(scope.enter(power - 1)) == 0
+        logs = functional.weight_tail[0].logs + 2 * pair.log_power(line) if on_edge else sp.S.Zero
+        if logs.has(sp.nan):
+            return _Outcome(None, f"{behaves}, times a slower factor that is not known")
+        if not region.assume(scope.enter(-logs - 1)):
+            return _Outcome(False, f"{behaves}, for every power")
     if not inside:
         return _Outcome(False, outside, pair.strip)
     for pole, order in functional.weight_poles.items():
-        if not region.assume(scope.enter(order + 1)):
+        if not assume_integrable(scope.enter(order), region):
             certain = pole == 0 or pair.has_zeros(c) is False
             return _Outcome(False if certain else None, f"w² is not integrable at t = {pole}")
+    for piece in scope.enter(functional.weight_pieces):
+        if not _has_known_peaks(piece, region):
+            return _Outcome(None, "A denominator of w² may come close to 0")
     reason = f"c = {c} is in the strip {pair.strip}, and the transform decays fast enough"
     return _Outcome(True, reason, pair.strip)
+
+
+def _has_known_peaks(piece: Piece, region: Region) -> bool:
+    """Whether each denominator's zeros are among the poles, and no wave spoils its order."""
+    expr = piece.expr.rewrite([sp.tan, sp.cot, sp.sec, sp.csc], "sincos")
+    for base in (power.base for power in expr.atoms(sp.Pow) if power.exp.is_negative):
+        if (waves := [w for w in base.atoms(sp.sin, sp.cos) if w.has(x)]) and piece.upper == sp.oo:
+            span = base.xreplace(dict.fromkeys(waves, sp.AccumBounds(-1, 1)))
+            terms = [term for term in sp.Add.make_args(span) if isinstance(term, sp.AccumBounds)]
+            low, high = (span.xreplace({term: term.args[end] for term in terms}) for end in (0, 1))
+            if low.has(sp.AccumBounds) or not region.is_positive(low):
+                return False
+            if order_at_upper(Piece(low), region) != order_at_upper(Piece(high), region):
+                return False
+        elif base.has(x) and roots_inside([base], piece, region.copy()) is None:
+            return False
+    return True
 
 
 def _integrand_order(scope: Scope, pair: MellinPair, c: sp.Expr, functional: Functional) -> sp.Expr:
@@ -108,6 +134,12 @@ def _integrand_order(scope: Scope, pair: MellinPair, c: sp.Expr, functional: Fun
     integrand = scope.enter(functional.weight_squared.xreplace({t: x}) * squared)
     last = split([Piece(integrand)], scope.region)[-1]
     return order_at_upper(last, scope.region).power + 2 * envelope.power
+
+
+def _finite_theta(setting: Setting, scope: Scope) -> _Outcome:
+    conditions, region = setting.functional.weight_tail[1], scope.region
+    region.narrow_to(Region.of([*region.conditions, *scope.enter(conditions)]))
+    return _finite_norm(scope, setting.signal, setting.functional)
 
 
 def _square_integrable(setting: Setting, scope: Scope, law: Distribution) -> _Outcome:
@@ -203,7 +235,7 @@ ITEMS: dict[str, tuple[str, Callable[[Setting, Scope, Smoothness | None], _Outco
         "φ ∈ L²(x^(2c-1))",
         lambda m, scope, _: _square_integrable(m, scope, m.bounding),
     ),
-    FINITE_THETA: ("θ < ∞", lambda m, scope, _: _finite_norm(scope, m.signal, m.functional)),
+    FINITE_THETA: ("θ < ∞", lambda m, scope, _: _finite_theta(m, scope)),
     NO_ZERO: ("M_c φ has no zero", lambda m, scope, _: _no_zero(m, scope)),
     FINITE_VARIANCE[0]: ("E X^(2c-2) < ∞", lambda m, scope, _: _moment(m, scope, 2, m.signal)),
     FINITE_VARIANCE[1]: ("E U^(2c-2) < ∞", lambda m, scope, _: _moment(m, scope, 2, m.error)),

@@ -12,7 +12,7 @@ import sympy as sp
 
 from mellinsym.abc import x
 from mellinsym.display import Math, Step
-from mellinsym.functionals.conditions import assume_exact_order
+from mellinsym.functionals.conditions import assume_exact_order, assume_integrable
 from mellinsym.functionals.plancherel.proof.equality import neat
 from mellinsym.functionals.plancherel.quadrature import integral, nested_integral
 from mellinsym.functionals.side import Record, Side, divergent
@@ -131,8 +131,7 @@ def _numeric_order(find: Callable[[Piece, Region], LocalOrder], piece: Piece) ->
 
 def _square_converges(order: LocalOrder, power: sp.Expr | int, region: Region) -> bool:
     """Whether ∫ f² y**power dy converges at y = 0, for f of the given order."""
-    margin = sp.expand(2 * order.power + power + 1)
-    return region.assume(-2 * order.logs - 1 if region.known_sign(margin) == 0 else margin)
+    return assume_integrable(LocalOrder(2 * order.power + power, 2 * order.logs), region)
 
 
 def roughness(pieces: Pieces, order: int, region: Region) -> Side | None:

@@ -16,7 +16,7 @@ from scipy.special import erfc
 
 from mellinsym.abc import t, z
 from mellinsym.errors import AccuracyError, AssumptionError
-from mellinsym.functionals import weight_in_z
+from mellinsym.functionals import SpectralNorm, weight_in_z
 from mellinsym.numerics import (
     Array,
     Compiled,
@@ -45,6 +45,7 @@ _CANCELLATIONS = (1e8, 1e5)  # there and nearer: they leave 8 and 11 digits
 _RESOLUTION = 1e-8  # of a panel's interpolation; its integral then has about twice the digits
 _OCTAVES = 18  # of the widest window, over the scale on which the transforms change
 _WINDOWS = 2.0 ** (np.arange(-10, 1) / 2)  # their widths, as shares of the widest
+_BESIDE = 1e-14
 _SHARPNESS = 12  # a window is 1 at t = 0 and 0 at its width, to 17 digits
 
 
@@ -58,9 +59,18 @@ class Approximation(NamedTuple):
 
 
 def over_line(
-    spectra: Spectra, transform: sp.Expr, line: sp.Expr, factor: sp.Expr, *, squared: bool
+    spectra: Spectra,
+    transform: sp.Expr,
+    line: sp.Expr,
+    factor: sp.Expr,
+    *,
+    squared: bool,
+    weight: sp.Expr = sp.S.One,
 ) -> sp.Expr:
-    """The positive ∫ transform(line + 2πit)·factor(|t|) dt, or that of its `squared` modulus."""
+    """The positive ∫ transform(line + 2πit)·factor(|t|) dt, or that of its `squared` modulus.
+
+    The factor has no bumps but those of `weight`.
+    """
     line = spectra.on.put(line)
     if factor.is_rational_function(t) and factor.xreplace({t: -t}) == factor:
         mirrored = transform.xreplace({z: 2 * line - z}) if squared else 1
@@ -75,11 +85,19 @@ def over_line(
         side = -1 if constant.could_extract_minus_sign() else 1
         integral = spectra.standing_for(side * sp.Integral(varying, (t, 0, sp.oo)))
         return 2 * side * constant * integral
-    return _numerically(transform, float(line), factor, squared)
+    return _numerically(transform, float(line), factor, squared, landmarks_of(weight))
 
 
 @cached
-def _numerically(transform: sp.Expr, line: float, factor: sp.Expr, squared: bool) -> sp.Expr:
+def landmarks_of(weight: sp.Expr) -> tuple[float, ...]:
+    """Those of a squared weight without parameters."""
+    return tuple(map(float, SpectralNorm(weight, 1).weight_landmarks)) if weight.has(t) else ()
+
+
+@cached
+def _numerically(
+    transform: sp.Expr, line: float, factor: sp.Expr, squared: bool, landmarks: tuple[float, ...]
+) -> sp.Expr:
     log, weight = far_log(transform), _log_of_factor(factor)
 
     def logs(at: Array) -> Array:
@@ -87,9 +105,14 @@ def _numerically(transform: sp.Expr, line: float, factor: sp.Expr, squared: bool
         return (2 * values.real if squared else values) + weight(at)
 
     scale = min(finest_scale([transform], line), 1)  # the factor changes on about that scale
-    top = logs(scale * np.geomspace(0.01, 4, 5)).real.max()
-    estimates = _estimates(lambda at: 2 * np.exp(logs(at) - top).real, scale)
+    top = logs(np.append(scale * np.geomspace(0.01, 4, 5), beside(landmarks))).real.max()
+    estimates = _estimates(lambda at: 2 * np.exp(logs(at) - top).real, scale, landmarks)
     return settled(estimates, transform, sp.exp(top))
+
+
+def beside(landmarks: tuple[float, ...]) -> Array:
+    """The frequencies just before and just after each."""
+    return np.outer(landmarks, [1 - _BESIDE, 1 + _BESIDE]).ravel()
 
 
 def far_log(transform: sp.Expr) -> Compiled:
@@ -120,18 +143,23 @@ def window(shares: Array) -> Array:
     return erfc(_SHARPNESS * (shares - 0.5)) / 2
 
 
-def _estimates(function: Callable[[Array], Array], scale: float) -> Iterator[Approximation]:
-    """Of the integral over t > 0, from ever more of it."""
+def _estimates(
+    function: Callable[[Array], Array], scale: float, landmarks: tuple[float, ...]
+) -> Iterator[Approximation]:
+    """Of the integral over t > 0, from ever more of it. The windows start at the last landmark."""
     rule, nodes, terms = float_rule()._replace(tolerance=_RESOLUTION), np.empty(0), np.empty(0)
+    start = max(landmarks, default=0)
+    early = scale * 2.0 ** np.arange(-2, np.log2(start / scale) if start else -2)
     for octave in range(_OCTAVES):
-        reach = scale * 2.0**octave
-        edges = reach * np.array([0.5, 0.7, 1] if octave else [0, *_WINDOWS])
+        reach = max(scale, start) * 2.0**octave
+        edges = start + reach * np.array([0.5, 0.7, 1] if octave else [0, *_WINDOWS])
+        edges = edges if octave else np.union1d(edges, [0, *early, *landmarks])
         with np.errstate(under="ignore"):
             panels = refine(function, edges, rule, settled_size=abs(terms).sum())
         nodes = np.concatenate([nodes, *(panel.nodes for panel in panels)])
         terms = np.concatenate([terms, *(panel.weights * panel.values for panel in panels)])
         if octave > 2:
-            yield without_window(partial(_under_window, terms, nodes / reach), nodes.size)
+            yield without_window(partial(_under_window, terms, (nodes - start) / reach), nodes.size)
 
 
 def _under_window(terms: Array, shares: Array, width: float) -> float:

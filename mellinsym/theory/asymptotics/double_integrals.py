@@ -12,12 +12,13 @@ import numpy as np
 import sympy as sp
 
 from mellinsym.abc import t, z
-from mellinsym.numerics import Array, Compiled, compile_log
+from mellinsym.numerics import Array, Compiled, compile_log, float_rule, refine
 from mellinsym.symbolic import cached
 from mellinsym.theory.asymptotics.constants import (
     TOLERANCE,
     Approximation,
     far_log,
+    landmarks_of,
     settled,
     window,
     without_window,
@@ -27,6 +28,8 @@ from mellinsym.theory.quantities.integrands import finest_scale, variance_integr
 
 _FIRST_POINTS, _MAX_POINTS = 2**7, 2**18
 _STEPS_PER_SCALE = 4
+_CLEARANCE = 16  # a window this many times as wide as a frequency leaves that untouched
+_MISSED = 1e-9  # the share of Λ or Δ that a grid may get wrong about the weight's landmarks
 
 OnGrid = Callable[[float, float, int], Array]
 
@@ -74,7 +77,28 @@ def _value(order: int, signal: sp.Expr, error: sp.Expr, weight: sp.Expr, c: sp.E
     windowed = partial(
         _windowed, _on_grids(signal), _on_grids(error), compile_log(weight, t), float(c), order == 2
     )
-    return settled(_estimates(windowed, finest_scale([signal, error], c)), sp.Tuple(signal, error))
+    scale, end = finest_scale([signal, error], c), _CLEARANCE * max(landmarks_of(weight), default=0)
+    follows = _follows((signal if order == 1 else 1 / error) / error, weight, float(c), end)
+    return settled(_estimates(windowed, scale, end, follows), sp.Tuple(signal, error))
+
+
+def _follows(quotient: sp.Expr, weight: sp.Expr, c: float, end: float) -> Callable[[float], bool]:
+    """A test that a step sees the weight's bumps: it must give ∫ |quotient|²·w⁴ dt up to `end`."""
+    if not end:
+        return lambda step: True
+    log, log_weight = far_log(quotient), compile_log(weight, t)
+
+    def function(at: Array) -> Array:
+        with np.errstate(under="ignore"):
+            logs = log(c + 2j * np.pi * at) + log_weight(at)
+            return np.exp(2 * logs.real) * window(at / end)
+
+    edges = np.union1d([0, *landmarks_of(weight)], end / 2.0 ** np.arange(16))
+    whole = 2 * sum(panel.integral for panel in refine(function, edges, float_rule()))
+    return lambda step: (
+        end / step < _MAX_POINTS
+        and abs(step * _even_sum(function(np.arange(0, end, step))) / whole - 1) < _MISSED
+    )
 
 
 def _on_grids(transform: sp.Expr) -> OnGrid:
@@ -89,14 +113,20 @@ def _on_grids(transform: sp.Expr) -> OnGrid:
     return on_grid
 
 
-def _estimates(windowed: Callable[..., Any], scale: float) -> Iterator[Approximation]:
-    """By the trapezoid rule, whose step is halved until it is fine enough, on ever more points."""
+def _estimates(
+    windowed: Callable[..., Any], scale: float, end: float, follows: Callable[[float], bool]
+) -> Iterator[Approximation]:
+    """By the trapezoid rule, whose step is halved until it is fine enough, on ever more points.
+
+    It is fine enough only if it `follows` the weight, and the points must reach the `end`.
+    """
     step, count = scale / _STEPS_PER_SCALE, _FIRST_POINTS
     while count <= _MAX_POINTS:
         integral = windowed(step, count)
         # Halving the step squares its error, once that is small.
-        if abs(integral(1, 2) / integral(1, 1) - 1) ** 1.5 > TOLERANCE:
-            step /= 2
+        coarse = abs(integral(1, 2) / integral(1, 1) - 1) ** 1.5 > TOLERANCE or not follows(step)
+        if coarse or step * count < end:
+            step /= 2 if coarse else 1
             yield Approximation(np.inf, np.inf, count, extrapolated=False)  # work, but no value
         else:
             yield without_window(partial(integral, stride=1), count)

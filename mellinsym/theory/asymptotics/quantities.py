@@ -7,7 +7,7 @@ from mellinsym.abc import k, t
 from mellinsym.display import Cell, Math
 from mellinsym.errors import AssumptionError
 from mellinsym.numerics import compile_log, supremum
-from mellinsym.theory.asymptotics.constants import over_line
+from mellinsym.theory.asymptotics.constants import beside, landmarks_of, over_line
 from mellinsym.theory.asymptotics.double_integrals import variance_limit
 from mellinsym.theory.asymptotics.spectra import NO_MOMENT, Spectra, Trend, is_steep, neat
 from mellinsym.theory.quantities.integrands import DELTA, KERNEL, THETA, Integrand
@@ -66,8 +66,9 @@ def _whole(spectra: Spectra, integrand: Integrand) -> sp.Expr:
     """The integral over all t, where it converges."""
     quotient = spectra.transform(spectra.signal) ** (integrand.signal // 2)
     quotient *= spectra.transform(spectra.error) ** (integrand.error // 2)
-    weight = spectra.on.put(spectra.weight) ** (integrand.weight // 2)
-    return over_line(spectra, quotient, spectra.c, weight, squared=True)
+    weight = spectra.on.put(spectra.weight)
+    factor = weight ** (integrand.weight // 2)
+    return over_line(spectra, quotient, spectra.c, factor, squared=True, weight=weight)
 
 
 def delta_sup(spectra: Spectra) -> sp.Expr:
@@ -83,7 +84,8 @@ def delta_sup(spectra: Spectra) -> sp.Expr:
     if (integrand := spectra.exact_integrand(DELTA)).free_symbols - {t}:
         raise AssumptionError("It tends to the highest peak of the kernel, which needs numbers.")
     log = compile_log(integrand, t)
-    peak = sp.exp(sp.Float(supremum(lambda at: log(at).real, _PEAK_GRID)[1], _DIGITS))
+    grid = np.union1d(_PEAK_GRID, beside(landmarks_of(on.put(spectra.weight))))
+    peak = sp.exp(sp.Float(supremum(lambda at: log(at).real, grid)[1], _DIGITS))
     value = sp.Max(peak, trend.amplitude * waves.peak) if direction == 0 else peak
     spectra.note(lambda: value, "the kernel is bounded, and this is its supremum", subject)
     return value

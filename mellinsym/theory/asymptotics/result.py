@@ -10,6 +10,7 @@ import sympy as sp
 from mellinsym.abc import k, n
 from mellinsym.display import Math, Step, Steps, latex
 from mellinsym.errors import AccuracyError, AssumptionError
+from mellinsym.laws import Distribution
 from mellinsym.numerics import progress
 from mellinsym.symbolic import Scope, attempt, cached, derived_property, mapped, parameters_of
 from mellinsym.theory.asymptotics import oracle, quantities, variance
@@ -21,10 +22,13 @@ from mellinsym.transforms import Branch, Source, over_branches
 class _Quantity(NamedTuple):
     symbol: Math
     derive: Callable[[Spectra], sp.Expr]
+    weights: int = 1
+    """The power of w² that it needs to be integrable; 0 if it needs w² to be bounded."""
 
 
 def _running(integrand: Any, symbol: Math) -> _Quantity:
-    return _Quantity(symbol, partial(quantities.running, integrand=integrand, subject=symbol))
+    derive = partial(quantities.running, integrand=integrand, subject=symbol)
+    return _Quantity(symbol, derive, integrand.weight // 2)
 
 
 _QUANTITIES = {
@@ -35,7 +39,7 @@ _QUANTITIES = {
     "variance": _Quantity(Math(r"4\zeta_1(k)", "the asymptotic variance"), variance.variance),
     "cutoff": _Quantity(Math("k^*", "the oracle cut-off"), oracle.cutoff),
     "risk": _Quantity(Math(r"\mathrm{MSE}(k^*)", "the oracle risk"), oracle.risk),
-    "delta_sup": _Quantity(Math(r"\Delta^\infty(k)", "Δ^∞(k)"), quantities.delta_sup),
+    "delta_sup": _Quantity(Math(r"\Delta^\infty(k)", "Δ^∞(k)"), quantities.delta_sup, 0),
     "kernel_mass": _running(KERNEL, Math(r"\int_{-k}^k a(t)\,dt", "∫ a(t) dt")),
     "linear": _Quantity(Math(r"\zeta_1(k)", "ζ₁(k)"), variance.linear),
     "influence": _Quantity(Math("h(x)", "the influence function"), variance.influence),
@@ -150,19 +154,34 @@ def asymptotics(setting: Setting) -> Asymptotics:
 
 def _scope(setting: Setting) -> Scope:
     laws = setting.signal, setting.error
-    parts = [Law(Source.of(law.transform), law.transform.strip, str(law)) for law in laws]
+    parts = [
+        Law(Source.of(law.transform), law.transform.strip, str(law), _on_closed_edge(law, setting))
+        for law in laws
+    ]
     given = [*setting.conditions, *(law.transform.strip.condition(setting.c) for law in laws)]
+    if setting.functional.free_symbols:
+        given += setting.functional.weight_conditions
     return Scope(*parts, setting.functional.weight_squared, setting.c, given=given)
+
+
+def _on_closed_edge(law: Distribution, setting: Setting) -> bool:
+    on_edge = (line := 2 * setting.c - 1) in tuple(law.transform.strip)
+    return on_edge and not law.free_symbols and law.moment(line - 1) != sp.oo
 
 
 @cached
 @progress("deriving a leading term")
 def _derive(setting: Setting, name: str) -> tuple[sp.Expr, Callable[[], list[tuple[Step, ...]]]]:
     """The term, and a function that gives the chains of its derivation."""
-    (symbol, derive), scope, finished = _QUANTITIES[name], _scope(setting), []
+    (symbol, derive, weights), scope, finished = _QUANTITIES[name], _scope(setting), []
 
     def on_branch(on: Branch) -> tuple[sp.Expr]:
         signal, error, weight, c = scope.inside
+        for at, order in setting.functional.weight_poles.items():
+            if on.sign(scope.enter(weights * order.power + 1 if weights else order.power)) <= 0:
+                raise AssumptionError(
+                    f"The weight has a pole at t = {at}, which may make it infinite."
+                )
         value = derive(spectra := Spectra(signal, error, weight, c, on))
         finished.append(spectra)
         return (value.xreplace(spectra.integrals),)

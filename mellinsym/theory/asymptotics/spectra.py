@@ -45,6 +45,8 @@ class Law(NamedTuple):
     source: Source
     strip: Strip
     name: str
+    on_closed_edge: bool
+    """Whether 2c - 1 is an edge of the strip at which a logarithm keeps the moment finite."""
 
 
 class Trend(NamedTuple):
@@ -91,6 +93,15 @@ def neat(constant: sp.Expr, region: Region | None = None) -> sp.Expr:
 def is_steep(size: Growth, on: Branch) -> bool:
     """Whether exp(size) changes faster than any power of t."""
     return size.first(on)[0].compare(LOG, on) > 0
+
+
+def _leads(term: Wave, function: sp.Expr, region: Region) -> bool:
+    """Whether it is the whole leading term: the expansion does not see a factor like log log x."""
+    ratio = region.at_point(function / term.modulus_at(x), x)
+    try:
+        return abs(float(sp.limit(ratio, x, sp.oo)) - 1) < 10.0**-_DIGITS
+    except Exception:  # limit fails in many ways, and then nothing is shown
+        return False
 
 
 def _with_waves(term: Wave, waves: Oscillation) -> Trend:
@@ -174,7 +185,10 @@ class Spectra:
             raise AssumptionError(
                 f"The weight vanishes beyond t = {last.upper}, so nothing changes there."
             )
-        return term_at_infinity(last.expr, self.on)
+        term = term_at_infinity(last.expr, self.on)
+        if last.expr.has(sp.log) and not _leads(term, last.expr, self.on.region):
+            raise AssumptionError("The weight's logarithms do not make a power of log t.")
+        return term
 
     def size(self, integrand: Integrand) -> Growth:
         """The logarithm of the integrand's order."""
@@ -252,4 +266,6 @@ class Spectra:
     @property
     def has_finite_moment(self) -> bool:
         """Whether E Y^(2c-2) is finite, without which no variance is."""
+        if self.signal.on_closed_edge or self.error.on_closed_edge:
+            raise AssumptionError("2c - 1 is on the edge of a strip, where logarithms decide it.")
         return all(self.on.sign(margin) > 0 for side in self.margins for margin in side)

@@ -42,7 +42,7 @@ from mellinsym.theory.quantities.closed.quantities import (
     supremum_to_end,
 )
 from mellinsym.theory.quantities.integrands import DELTA, THETA, Integrand, Setting, combined
-from mellinsym.theory.quantities.running_integrals import running_integrals
+from mellinsym.theory.quantities.running_integrals import running_integrals, weight_grid
 from mellinsym.transforms import half_width
 
 GUARD = 10
@@ -167,6 +167,7 @@ def delta_sup(setting: Setting, cutoff: sp.Expr, dps: int) -> Any:
             raise AccuracyError(f"k = {end:g} is too far to search for the supremum Δ^∞.")
         breaks = [to_mpmath(b, mp) for b in setting.functional.weight_breaks if b <= cutoff]
         grid = _search_grid([0, *map(float, breaks), end], width)
+        grid = np.union1d(grid, weight_grid(setting, end))
         # A minimum of |M φ| may be far narrower than the grid, so every summit is closed in on.
         inner = np.array(summits(heights(grid), most=grid.size)).clip(1, grid.size - 2)
         grid = np.union1d(grid, zoom(heights, grid[inner - 1], grid[inner + 1], _TIE / 10)[0])

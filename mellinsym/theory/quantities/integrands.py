@@ -10,7 +10,7 @@ import sympy as sp
 
 from mellinsym.abc import t, z
 from mellinsym.errors import AssumptionError
-from mellinsym.functionals import Functional, neat
+from mellinsym.functionals import Functional, assume_integrable, neat
 from mellinsym.laws import Distribution, PointMass
 from mellinsym.numerics import (
     Array,
@@ -43,6 +43,7 @@ DELTA = Integrand(signal=0, error=-4, weight=4)
 """Δ of (3.5), and Δ^∞ of (3.10)."""
 LAMBDA = Integrand(signal=2, error=-2, weight=4)
 """Λ of (3.5)."""
+WEIGHT = Integrand(signal=0, error=0, weight=2)
 
 INTEGRANDS = {
     formulas.truncated: THETA,
@@ -168,8 +169,8 @@ class Setting:
 
     def diverges_at_zero(self, integrand: Integrand) -> bool:
         """Whether a pole of the weight makes the integral infinite for every cut-off."""
-        order = self.functional.weight_poles.get(0, 0) * (integrand.weight // 2)
-        return bool(order < -1 or (order == -1 and not self.functional.weight_squared.has(sp.log)))
+        order = self.functional.weight_poles.get(0)
+        return order is not None and not assume_integrable(order, Region(), integrand.weight // 2)
 
     def first_zero(self, up_to: float) -> float:
         """The first t ≤ up_to at which M φ vanishes, or inf."""

@@ -15,7 +15,7 @@ from mellinsym.numerics import (
     log_panels,
     working_precision,
 )
-from mellinsym.theory.quantities.integrands import Integrand, Setting, combined
+from mellinsym.theory.quantities.integrands import WEIGHT, Integrand, Setting, combined
 
 _TOLERANCE = 1e-9  # of the last Legendre coefficients; the integrals are better still
 _LOG_LARGEST_FLOAT = 700
@@ -64,7 +64,7 @@ def running_integrals(
             totals = np.maximum.accumulate(totals, axis=1)  # its far tail is noise
         return totals + np.log(_TOLERANCE)
 
-    edges = np.append(edges, np.array(setting.functional.weight_breaks, float))
+    edges = np.append(edges, np.array(setting.functional.weight_landmarks, float))
     try:
         panels = log_panels(
             lambda nodes: np.array(setting.logs(nodes, *integrands)),
@@ -78,6 +78,11 @@ def running_integrals(
             f"k = {cutoffs[-1]:g} is past the limit of the integrals for this model. {obstacle}"
         ) from None
     return RunningIntegrals(cutoffs, panels)
+
+
+def weight_grid(setting: Setting, end: float) -> Array:
+    """Frequencies below `end` that follow every bump and wave of the weight."""
+    return running_integrals(setting, np.array([end]), WEIGHT).panels.nodes.ravel()
 
 
 def from_logs(logs: Array) -> Any:

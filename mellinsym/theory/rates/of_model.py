@@ -78,7 +78,8 @@ class ModelRate(Rate):
         """A function with the order of w², and with its logarithms if it has any."""
         last = self.setting.functional.weight_pieces[-1]
         if not last.expr.has(sp.log):
-            return (1 + t**2) ** self.a
+            logs = self.setting.functional.weight_tail[0].logs
+            return (1 + t**2) ** self.a * sp.log(abs(t) + _SHIFT) ** logs
         return last.expr.xreplace({x: abs(t) + last.lower + _SHIFT})
 
     @property

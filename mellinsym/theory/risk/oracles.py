@@ -11,7 +11,7 @@ import sympy as sp
 
 from mellinsym.abc import t
 from mellinsym.display import html_table
-from mellinsym.errors import AccuracyError
+from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.numerics import (
     Array,
     Context,
@@ -29,7 +29,7 @@ from mellinsym.numerics import (
 from mellinsym.theory import formulas
 from mellinsym.theory.quantities import integrals
 from mellinsym.theory.quantities.integrands import Setting
-from mellinsym.theory.quantities.running_integrals import from_logs
+from mellinsym.theory.quantities.running_integrals import from_logs, weight_grid
 from mellinsym.theory.risk.evaluation import evaluate
 from mellinsym.theory.risk.exact_risk import RISKS, log_parts
 from mellinsym.theory.risk.variance import RISK_DIGITS
@@ -42,6 +42,7 @@ _SHORT_OF_A_ZERO = 1e-6  # the share by which the search stops before a zero of 
 _LOG_HUGE = 50  # a variance this far above the best risk need not be told from a larger one
 _GRID_POINTS = (200, 4000)  # the fewest and the most
 _PER_SCALE = 12  # grid points within the scale on which the transforms change
+_SHARES = np.geomspace(1e-6, 1, 40)  # of the way from one landmark of the weight to the next
 _NEIGHBOURS = 20
 _POWER_LAW = 32  # times the transforms' scale: from there on the parts are extrapolated
 _GROWTH = 1.5
@@ -51,6 +52,9 @@ _RIVAL_MARGIN = 0.02  # a dip this near the lowest on the grid, in log risk, may
 _FLATNESS = 1e-11  # log risks that differ by less are equal, to within their error
 _LEAST_CUTOFF = sp.Float(1e-13)  # below it, the worst-case oracle counts as 0
 _LOG_HIGHEST_CUTOFF = 600  # still within float64
+_LARGEST_FLOAT = np.finfo(float).max
+_FREQUENCIES = np.append(np.geomspace(1e-13, 1e6, 1000), np.geomspace(2e6, _MAX_CUTOFF, 300))
+_LAST_WAVE = 16.0  # the bias follows a weight's waves this far, or to twice its last landmark
 
 
 @dataclass(frozen=True)
@@ -121,29 +125,33 @@ def _refined(parts: Parts, grid: Array, risk: Array, spacing: float) -> tuple[An
 def _scan(setting: Setting, parts: Parts) -> tuple[Array, Array]:
     """The log risk on a fine grid, up to where the variance alone exceeds the least risk."""
     reach = scale = setting.scale
+    grid_to = partial(_grid, scale=scale, landmarks=setting.functional.weight_landmarks)
     best = np.inf
     while reach < _MAX_CUTOFF:
         if (zero := setting.first_zero(reach)) <= reach:
-            grid = _grid(zero * (1 - _SHORT_OF_A_ZERO), scale)
+            grid = grid_to(zero * (1 - _SHORT_OF_A_ZERO))
             return grid, np.logaddexp.reduce(parts(grid))
         far, octave = reach > _POWER_LAW * scale, reach * np.linspace(0.5, 1, 12)
-        grid = np.union1d(octave, _grid(reach, scale)) if far else octave
+        grid = np.union1d(octave, grid_to(reach)) if far else octave
         risk = np.logaddexp.reduce(logs := parts(grid))
         best, logs = min(best, risk.min()), logs[:, np.searchsorted(grid, octave)]
         *linear, growing = np.exp(np.minimum(logs[1:] - best, _LOG_HUGE))
         # The last term only grows. The linear part may yet fall, by about as much as it has moved.
         floor = growing[-1] + sum(max(0, part[-1] - 2 * np.ptp(part)) for part in linear)
         if floor >= 1 - 10.0**-RISK_DIGITS:
-            grid = grid if far else _grid(reach, scale)
+            grid = grid if far else grid_to(reach)
             return grid, risk if far else np.logaddexp.reduce(parts(grid))
         reach *= _leap(logs) if far and np.isfinite(logs).all() else _GROWTH
     raise AccuracyError(f"The risk is still falling at k = {_MAX_CUTOFF:g}: no oracle was found.")
 
 
-def _grid(reach: float, scale: float) -> Array:
+def _grid(reach: float, scale: float, landmarks: list[sp.Expr]) -> Array:
     count = int(np.clip(_PER_SCALE * reach / scale, *_GRID_POINTS))
     small = np.geomspace(1e-6 * min(scale, reach / count), reach / count, 40)[:-1]
-    return np.append(small, np.linspace(0, reach, count + 1)[1:])
+    # The risk may dip inside a band of the weight, however narrow, and just after its start.
+    marks = np.array(landmarks, float)
+    bands = (marks + np.outer(_SHARES, np.diff(marks, append=marks[-1:] + scale))).ravel()
+    return np.union1d([*small, *bands[bands < reach]], np.linspace(0, reach, count + 1)[1:])
 
 
 def _leap(logs: Array) -> float:
@@ -156,14 +164,26 @@ def _leap(logs: Array) -> float:
 
 def worst_case(setting: Setting, n: sp.Expr, growth: sp.Expr, dps: int) -> tuple[Any, Any]:
     """Where the bias over the class s = `growth` meets the rising variance, and their value."""
-    ratio = setting.functional.weight_squared**2 / growth**4
+    functional = setting.functional
+    if functional.weight_poles:
+        raise AssumptionError("The weight is unbounded, so R_n is infinite at every cut-off.")
+    ratio = functional.weight_squared**2 / growth**4
+    grid = _grid_for_bias(setting, ratio)
     variance = partial(evaluate, setting, formulas.ORACLE_VARIANCE, n, dps=dps + 1)
     with working_precision(dps + integrals.GUARD) as mp:
-        bias = partial(_largest_beyond, ratio, mp=mp)
-        cutoff = crossing(lambda at: mp.convert(variance(at)) / bias(at), _LEAST_CUTOFF, dps + 5)
+        bias = partial(_largest_beyond, ratio, grid, functional.weight_breaks, mp=mp)
+
+        def share(at: sp.Expr) -> Any:
+            return mp.convert(variance(at)) / left if (left := bias(at)) else mp.inf
+
+        cutoff = crossing(share, _LEAST_CUTOFF, dps + 5)
         if cutoff == _LEAST_CUTOFF:
             return exported(0.0), variance(cutoff)
-        return exported(to_mpmath(cutoff, mp)), exported(bias(cutoff))
+        risk, step = bias(cutoff), sp.Rational(1, 10 ** (dps + 1))
+        for edge in functional.weight_breaks:
+            if abs(cutoff / edge - 1) < step:  # either term may jump past the other there
+                cutoff, risk = edge, min(bias(edge * (1 - step)), variance(edge * (1 + step)))
+        return exported(to_mpmath(cutoff, mp)), exported(risk)
 
 
 def crossing(ratio: Callable[[sp.Expr], Any], least: sp.Expr, digits: int) -> sp.Expr:
@@ -174,15 +194,30 @@ def crossing(ratio: Callable[[sp.Expr], Any], least: sp.Expr, digits: int) -> sp
 
         def excess(log_cutoff: Any) -> Any:
             value = ratio(from_mpmath(mp.exp(log_cutoff), digits + integrals.GUARD))
-            return mp.asinh(min(mp.log(value), np.finfo(float).max))
+            return mp.asinh(max(min(mp.log(value), _LARGEST_FLOAT), -_LARGEST_FLOAT))
 
         lowest, highest = mp.log(to_mpmath(least, mp)), mp.mpf(_LOG_HIGHEST_CUTOFF)
         return from_mpmath(mp.exp(increasing_root(excess, lowest, highest, mp)), digits)
 
 
-def _largest_beyond(ratio: sp.Expr, cutoff: sp.Expr, mp: Context) -> Any:
+def _grid_for_bias(setting: Setting, ratio: sp.Expr) -> Array:
+    """Frequencies among which to seek the largest w⁴/s⁴."""
+    before, last = compile_log(ratio, t)(_FREQUENCIES[-2:]).real
+    if last > -np.inf and not last < before:
+        raise AssumptionError(
+            f"w/s has not begun to fall at t = {_MAX_CUTOFF:g}: no cut-off makes the bias small "
+            "over that class."
+        )
+    end = max([_LAST_WAVE, *(2 * float(at) for at in setting.functional.weight_landmarks)])
+    return np.union1d(_FREQUENCIES, weight_grid(setting, end))
+
+
+def _largest_beyond(
+    ratio: sp.Expr, grid: Array, breaks: list[sp.Expr], cutoff: sp.Expr, mp: Context
+) -> Any:
     """sup of w⁴/s⁴ over t ≥ k. Under A2 that is its value at k; the bias needs the supremum."""
-    function = compile_mpmath(ratio, (t,), mp)
-    grid = np.geomspace(float(cutoff) * (1 + 1e-12), max(1e6, 1e3 * float(cutoff)), 400)
+    function, start = compile_mpmath(ratio, (t,), mp), to_mpmath(cutoff, mp)
+    grid = np.append(first := float(cutoff) * (1 + 1e-12), grid[grid > first])
     beyond = maximum(function, grid, compile_log(ratio, t)(grid).real, mp)[1]
-    return max(function(to_mpmath(cutoff, mp)), beyond)
+    limits = (to_mpmath(b, mp) * (1 + side * 100 * mp.eps) for b in breaks for side in (-1, 1))
+    return max(beyond, *(function(at) for at in (start, *limits) if at >= start))

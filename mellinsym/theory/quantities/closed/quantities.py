@@ -12,6 +12,7 @@ from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.functionals import (
     Functional,
     assume_defined,
+    assume_integrable,
     closed_value,
     conditions_to_report,
     neat,
@@ -68,6 +69,7 @@ class _Derivation(Scope):
     def along(cls, setting: Setting, integrand: Integrand, *things: object) -> "_Derivation":
         scope = cls([law for law, _ in setting.laws(integrand)], setting.c, *things)
         scope.region.assume(*scope.enter(setting.functional.margins))
+        scope.take_on(*setting.functional.weight_conditions)
         if not scope.converges:
             raise AssumptionError(
                 f"{setting.functional} has c = {setting.c}, outside a strip for all parameters."
@@ -77,8 +79,11 @@ class _Derivation(Scope):
     def adopt(self, result: sp.Expr) -> sp.Expr:
         """The formula of an earlier `result`, whose conditions this derivation takes on."""
         value, holds = _branch(result)
-        self.region.narrow_to(Region.of([*self.region.conditions, self.enter(holds)]))
+        self.take_on(holds)
         return self.enter(value)
+
+    def take_on(self, *conditions: sp.Basic) -> None:
+        self.region.narrow_to(Region.of([*self.region.conditions, *self.enter(conditions)]))
 
     def result(self, value: sp.Expr) -> sp.Expr:
         """`value` in the user's symbols, with its conditions."""
@@ -100,7 +105,7 @@ def integral_to_end(setting: Setting, integrand: Integrand) -> sp.Expr:
         setting, integrand, spectrum, functional.weight_pieces, functional.weight_poles
     )
     spectrum, weights, poles = scope.inside
-    if 0 in poles and not scope.region.assume(power * poles[0] + 1):
+    if 0 in poles and not assume_integrable(poles[0], scope.region, power):
         return scope.result(sp.oo)
     parts = [
         piece._replace(
@@ -109,10 +114,17 @@ def integral_to_end(setting: Setting, integrand: Integrand) -> sp.Expr:
         for piece in weights
     ]
     value = None if set(poles) - {0} else scope.region.attempt(lambda trial: _doubled(parts, trial))
-    if value is None:
+    if value is None and any(piece[1:] != (0, sp.oo) for piece in parts):
+        value = 2 * sp.Add(*map(_written_out, parts))  # evalf cannot cross a break
+    elif value is None:
         # From 0, since quadrature over both sides would meet the removable singularity there.
         value = 2 * sp.Integral(scope.enter(setting.expr(integrand)), (t, 0, END))
     return scope.result(value)
+
+
+def _written_out(piece: Piece) -> sp.Integral:
+    ends = (sp.Min(END, end) for end in (piece.lower, piece.upper))
+    return sp.Integral(piece.expr.xreplace({x: t}), (t, *ends))
 
 
 def _doubled(parts: list[Piece], region: Region) -> sp.Expr | None:
