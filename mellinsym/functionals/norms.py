@@ -9,6 +9,7 @@ import sympy as sp
 
 from mellinsym.abc import t, x
 from mellinsym.display import Math
+from mellinsym.errors import AccuracyError, AssumptionError
 from mellinsym.functionals.functional import Functional, Norm
 from mellinsym.functionals.plancherel.space import (
     cumulative_square_integral,
@@ -17,12 +18,22 @@ from mellinsym.functionals.plancherel.space import (
 )
 from mellinsym.functionals.side import Side, weighted_sum
 from mellinsym.numerics import compile_log, differentiated
-from mellinsym.symbolic import Pieces, Region, exact, opened
+from mellinsym.symbolic import (
+    Piece,
+    Pieces,
+    Region,
+    assume_nonnegative,
+    attempt,
+    exact,
+    opened,
+    split,
+)
 from mellinsym.transforms import DERIVATIVE, HEAD, IDENTITY, TAIL, Operator
 
 MAX_ORDER = 100
 _PROBES = np.geomspace(1e-3, 1e3, 2001) * 1.0371  # frequencies that are no round numbers
 _POSITIVE = 0.999  # the cosine of the phase of a positive value, after rounding
+_SIGN_SECONDS = 0.5
 _AS_OPERATOR = (
     "each factor ",
     2 * sp.pi * t,
@@ -159,6 +170,7 @@ class SpectralNorm(Functional):
     ----------
     weight_squared
         w², an even and non-negative expression in ``abc.t``. A symbol named c stands for the line.
+        One that is found not to be so is refused; where that cannot be decided, you vouch for it.
     c
         The real part of the line.
 
@@ -179,7 +191,7 @@ class SpectralNorm(Functional):
             raise ValueError(f"c must be a finite real number, not {self.c}.")
         if wrong := {s.name for s in weight.free_symbols} & {"x", "z"}:
             raise ValueError(f"weight_squared is a function of t, but {weight} has {wrong.pop()}.")
-        if weight == 0 or not _looks_even_and_positive(weight):
+        if weight == 0 or not _looks_even_and_positive(weight) or _is_negative_somewhere(weight):
             raise ValueError(
                 f"weight_squared must be even in t and positive, which {weight} is not."
             )
@@ -211,3 +223,18 @@ def _looks_even_and_positive(weight: sp.Expr) -> bool:
         np.allclose(right.real, left.real)
         and not (np.cos([right.imag, left.imag]) < _POSITIVE).any()
     )
+
+
+def _is_negative_somewhere(weight: sp.Expr) -> bool:
+    """Provably so, perhaps between the probes or beyond them."""
+
+    def keeps_sign() -> bool:
+        pieces = split([Piece(weight.xreplace({t: x}))], region := Region())
+        return assume_nonnegative(pieces, region)
+
+    if weight.free_symbols != {t} or weight.xreplace({t: x}).is_nonnegative:
+        return False
+    try:
+        return attempt(_SIGN_SECONDS, keeps_sign, "finding the sign of the weight") is False
+    except (AssumptionError, AccuracyError):
+        return False

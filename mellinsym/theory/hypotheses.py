@@ -159,6 +159,8 @@ def _no_zero(setting: Setting, scope: Scope) -> _Outcome:
     reach = _ZERO_SEARCH * half_width(pair.log, float(c))
     while not (zeros := pair.zeros(c, reach)).size and known:
         reach *= 4
+    if zeros.size and not known:
+        return _Outcome(None, f"At t = {zeros[0]:.8g} it cannot be told from zero")
     if zeros.size:
         return _Outcome(False, f"It vanishes at t = {zeros[0]:.8g}; smaller cut-offs are safe")
     return _Outcome(None, f"A search found no zero up to t = {reach:g}, and cannot see beyond")

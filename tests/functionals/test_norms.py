@@ -51,6 +51,8 @@ def test_the_powers_that_put_c_in_a_range():
         (lambda: ms.DerivativeNorm(1.5), "order must be an integer"),
         (lambda: ms.DerivativeNorm(10**6), "from 0 to 100"),
         (lambda: ms.SpectralNorm(1 + t, c=1), "even in t"),
+        (lambda: ms.SpectralNorm(1 - t**2 / 10**7, c=1), "and positive"),
+        (lambda: ms.SpectralNorm((t**2 - 1) ** 2 - 1e-9, c=1), "and positive"),
         (lambda: ms.SpectralNorm(1 + t + t**2, c=1), "even in t"),
         (lambda: ms.SpectralNorm(1 - t**2, c=1), "positive"),
         (lambda: ms.SpectralNorm(ms.abc.x, c=1), "function of t"),

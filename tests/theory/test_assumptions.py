@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 import mellinsym as ms
-from mellinsym.abc import k, n, t
+from mellinsym.abc import k, n, t, x
 from mellinsym.theory import formulas
 
 FIRST, SECOND, THIRD = ms.section5_models().values()
@@ -146,3 +146,11 @@ def test_a_class_may_have_braces_in_the_name_of_its_exponent():
     item = ms.Model(ms.Gamma(3, 1), ms.Pareto(1, 1), step).assumptions(smoothness)["A2(ii)"]
     assert item.status == "fails"
     assert item.reason.endswith("rises at t = 1")
+
+
+def test_a_dip_that_only_looks_like_a_zero_is_undecided():
+    """At t = 1, 2, … the triangle's transform vanishes, and the log-normal's is tiny but not 0."""
+    inside = (x > 1 / sp.E) & (x < sp.E)
+    triangle = ms.as_distribution(sp.Piecewise(((1 - abs(sp.log(x))) / x, inside), (0, True)))
+    error = ms.Mixture([triangle, ms.LogNormal(0, 1)])
+    assert not_holding(ms.Model(ms.Gamma(9, 1), error, ms.DensityNorm(1)))["A1(iii)"] == "undecided"

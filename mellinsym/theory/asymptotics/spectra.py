@@ -95,15 +95,6 @@ def is_steep(size: Growth, on: Branch) -> bool:
     return size.first(on)[0].compare(LOG, on) > 0
 
 
-def _leads(term: Wave, function: sp.Expr, region: Region) -> bool:
-    """Whether it is the whole leading term: the expansion does not see a factor like log log x."""
-    ratio = region.at_point(function / term.modulus_at(x), x)
-    try:
-        return abs(float(sp.limit(ratio, x, sp.oo)) - 1) < 10.0**-_DIGITS
-    except Exception:  # limit fails in many ways, and then nothing is shown
-        return False
-
-
 def _with_waves(term: Wave, waves: Oscillation) -> Trend:
     return Trend(term * waves.at(k)) if waves.is_constant else Trend(term, waves.at(k))
 
@@ -185,10 +176,7 @@ class Spectra:
             raise AssumptionError(
                 f"The weight vanishes beyond t = {last.upper}, so nothing changes there."
             )
-        term = term_at_infinity(last.expr, self.on)
-        if last.expr.has(sp.log) and not _leads(term, last.expr, self.on.region):
-            raise AssumptionError("The weight's logarithms do not make a power of log t.")
-        return term
+        return term_at_infinity(last.expr, self.on)
 
     def size(self, integrand: Integrand) -> Growth:
         """The logarithm of the integrand's order."""

@@ -241,3 +241,11 @@ def test_a_flat_end_with_a_factor_that_vanishes_there():
 def test_a_long_power_beside_another_in_an_exponent():
     power = sp.Rational("1.2345678")
     assert ms.mellin(sp.exp(-(x**power) - 12 * x)).decay() == ms.SuperSmooth(1, sp.pi**2 / power)
+
+
+@pytest.mark.parametrize(
+    "factor", [sp.log(sp.log(3 + 1 / (1 - x))), sp.exp(sp.sqrt(-sp.log(1 - x)))]
+)
+def test_a_factor_between_the_powers_of_the_logarithm_is_not_dropped(factor):
+    with pytest.raises(ms.AssumptionError, match="no power of log t"):
+        ms.mellin(sp.Piecewise((factor * (1 - x), x < 1), (0, True))).decay(1)

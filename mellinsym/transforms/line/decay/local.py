@@ -76,8 +76,11 @@ def local_terms(build: Callable[[Expander], Expansion], on: Branch) -> list[Loca
         raise NoExpansion from None
     terms = []
     for power, value in lowest.terms.items():
-        plain = not value.has(L)
-        coefficient, logs = (value, sp.S.Zero) if plain else local(in_logarithm(value), on)[:2]
+        coefficient, logs, *slower = (
+            local(in_logarithm(value), on) if value.has(L) else Local(value, sp.S.Zero)
+        )
+        if any(part != 0 for part in slower):
+            raise AssumptionError("A factor such as log log t or exp(√log t) is no power of log t.")
         if not coefficient.has(Unsettled) and coefficient.free_symbols:
             on.is_zero(coefficient)  # where it is, the derivation starts again
         terms.append(Local(coefficient, power, -logs, growth))
