@@ -6,10 +6,10 @@ grows only with the logarithm of the height, even next to a kink.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ from mellinsym.numerics import (
     refine,
 )
 from mellinsym.symbolic import Region, cached
+from mellinsym.transforms.inverse.integrals.ratio import reflected
 from mellinsym.transforms.inverse.integrals.singularities import next_pole
 from mellinsym.transforms.inverse.integrals.standard_form import (
     in_standard_functions,
@@ -50,6 +51,9 @@ _LOG_UNDERFLOW = -800.0
 _NEAREST, _FARTHEST = -5, 50  # the lines lie from 2**-5 to 2**50 off the strip's edge
 _FARTHEST_SPECIAL = 8  # other functions than Γ are slow at high order
 _FIRST_HEIGHT = 8.0  # removable poles of single terms are harmless above this
+_CLIMBS = 14  # octaves over which a rising modulus is followed, in choosing a line
+_LEAST_RISE = 0.1  # of its logarithm, in one of them
+_SHARPEST = 200  # the height of a Gaussian peak in its own widths, beyond which nodes may miss it
 _OCTAVES = 56
 _DIVERGENT = 1 - 1e-6  # the ratio of successive octaves from which their sum is infinite
 _MAX_PANELS = 128  # in one octave
@@ -84,11 +88,12 @@ def numerical_inverse(transform: sp.Expr, strip: Strip, points: Array) -> tuple[
 def _in_strip(transform: sp.Expr, strip: Strip, logs: Array) -> tuple[Array, Array]:
     """The values at x = exp(logs), and the integrals of the integrand's modulus."""
     log = compile_log(tolerant(transform), z)
-    waves, height, special = _structure(transform)
+    waves, height, special, may_rise = _structure(transform)
     found = np.zeros((2, len(logs)))
-    for c, top, chosen in _lines(log, strip, logs, _FARTHEST_SPECIAL if special else _FARTHEST):
+    sizes = partial(_sizes, log, may_rise)
+    for c, top, chosen in _lines(sizes, strip, logs, _FARTHEST_SPECIAL if special else _FARTHEST):
         v = logs[chosen]
-        total, _, size, _ = _stretch(log, c, top, (0.0, _FIRST_HEIGHT), v, 0.0)
+        total, _, size, *_ = _stretch(log, c, top, (0.0, _FIRST_HEIGHT), v, 0.0)
         for wave in waves:
             total += _tail(wave, c, top, height, v, size)
         with np.errstate(under="ignore", over="ignore"):
@@ -110,19 +115,48 @@ def _widened(transform: sp.Expr, strip: Strip) -> Strip:
 
 @lru_cache(maxsize=128)
 @exclusive
-def _structure(transform: sp.Expr) -> tuple[list[_Wave], float, bool]:
-    """The waves, the height of the highest pole, and whether there are special functions."""
+def _structure(transform: sp.Expr) -> tuple[list[_Wave], float, bool, bool]:
+    """The waves, the height of the highest peak, and whether there are special functions.
+
+    Last, whether the modulus may rise far up a line: by those, or by a reciprocal gamma.
+    """
     terms, groups = summands(in_standard_functions(transform)), defaultdict(list)
     for term in terms:
         chirps = sum(count * argument.coeff(z) for argument, count in term.gammas.items()) != 0
         speed = sp.S.Zero if chirps else _speed(term)
         slow = replace(term, base=sp.S.One).expr * sp.exp(-speed * z)
-        groups[float(sp.log(term.base) + speed), chirps].append(slow)
-    waves = [_Wave(tolerant(sp.Add(*parts)), *key) for key, parts in groups.items()]
-    sums = (node for node in transform.atoms(sp.Add) if node.is_polynomial(z) and not linear(node))
-    roots = (np.roots([complex(c) for c in sp.Poly(node, z).all_coeffs()]) for node in sums)
-    height = max((abs(found.imag).max(initial=0) for found in roots), default=0)
-    return waves, height, any(term.other != 1 for term in terms)
+        # A series may hold a fast oscillation, whose slow rise the other terms would hide.
+        series = frozenset(term.other.atoms(sp.hyper, sp.meijerg) if chirps else ())
+        groups[float(sp.log(term.base) + speed), chirps, series].append(slow)
+    waves = [_Wave(tolerant(sp.Add(*parts)), *key[:2]) for key, parts in groups.items()]
+    height = max([_highest_singularity(transform), *map(_gaussian_peak, terms)])
+    special = any(term.other != 1 for term in terms)
+    reciprocal = any(wave.chirps for wave in waves) and any(-term.gammas for term in terms)
+    return waves, height, special, special or reciprocal
+
+
+def _highest_singularity(transform: sp.Expr) -> float:
+    """Im z up to which a rational part vanishes, or as a function's argument reaches ±i."""
+    sums = transform.atoms(sp.Add)
+    for node in transform.atoms(sp.Function):
+        w = node.args[0]
+        if isinstance(w, sp.Expr) and (node.func in (sp.atan, sp.acot) or not w.is_polynomial(z)):
+            sums.add(1 + w**2)
+    rational = (node for node in sums if node.is_rational_function(z) and not linear(node))
+    tops = (sp.Poly(node.as_numer_denom()[0], z).all_coeffs() for node in rational)
+    roots = (np.roots([complex(c) for c in coefficients]) for coefficients in tops)
+    return max((abs(found.imag).max(initial=0) for found in roots), default=0)
+
+
+def _gaussian_peak(term: Summand) -> float:
+    """Im z at which a Gaussian overcomes the growth of the sines beside it."""
+    if term.gaussian == 0 or term.other == 1 or not (q := float(term.gaussian)) > 0:
+        return 0.0
+    gammas = reflected(term).gammas
+    growth = -np.pi / 2 * float(sum(n * abs(w.coeff(z)) for w, n in gammas.items()))
+    if growth / (2 * np.sqrt(q)) > _SHARPEST:
+        raise AccuracyError("The function oscillates too fast in log x for the numerical inverse.")
+    return growth / (2 * q)
 
 
 def _speed(term: Summand) -> sp.Expr:
@@ -139,14 +173,27 @@ def _speed(term: Summand) -> sp.Expr:
     return sp.Add(*logs)
 
 
+def _sizes(log: Compiled, may_rise: bool, lines: Array) -> Array:
+    """The largest log |transform| on each line.
+
+    It is next to the real axis if the function is positive, and may be far up if it oscillates.
+    """
+    # At two heights, since one may be near a zero.
+    tops = log(lines[:, None] + np.array([0.03j, 0.7j])).real.max(axis=1)
+    rising, heights = np.flatnonzero(np.isfinite(tops) & may_rise), 1 + abs(lines) / 4
+    for octave in range(_CLIMBS):
+        if not len(rising):
+            break
+        found = log(lines[rising] + 1j * heights[rising] * 2**octave).real
+        higher = found > tops[rising] + _LEAST_RISE
+        tops[rising := rising[higher]] = found[higher]
+    return tops
+
+
 def _lines(
-    log: Compiled, strip: Strip, logs: Array, farthest: int
+    sizes: Callable[[Array], Array], strip: Strip, logs: Array, farthest: int
 ) -> Iterator[tuple[float, float, Array]]:
     """Lines, each with log |transform| on it and the points it serves. The rest underflow."""
-
-    def sizes(lines: Array) -> Array:  # at two heights, since one may be near a zero
-        return log(lines[:, None] + np.array([0.03j, 0.7j])).real.max(axis=1)
-
     lines = _first_lines(float(strip.lower), float(strip.upper), farthest)
     tops = sizes(lines)
     lines, tops = lines[np.isfinite(tops)], tops[np.isfinite(tops)]
@@ -196,12 +243,16 @@ def _tail(wave: _Wave, c: float, top: float, height: float, logs: Array, size: f
     history: list[Array] = []
     start, before = _FIRST_HEIGHT, np.inf
     for _ in range(_OCTAVES):
-        whole, faded, added, speed = _stretch(log, c, top, (start, 2 * start), v[waiting], size)
+        try:
+            found = _stretch(log, c, top, (start, 2 * start), v[waiting], size)
+        except AccuracyError:  # which names x over the kink
+            raise _unresolved(logs[waiting[0]]) from None
+        whole, faded, added, speed, rises = found
         values[waiting], size = sums[waiting] + faded, size + added
         sums[waiting] += whole
         history.append(values.copy())
         start *= 2
-        if start > 8 * height and added <= _TOLERANCE * size:
+        if start > 8 * height and added <= _TOLERANCE * size and not (wave.chirps and rises):
             values[waiting] = sums[waiting]
             return values
         if start > 8 * height and len(history) > 1:
@@ -239,17 +290,17 @@ def _limit(sequence: Array, tolerance: float) -> float | None:
 
 def _stretch(
     log: Compiled, c: float, top: float, ends: tuple[float, float], logs: Array, size: float
-) -> tuple[Array, Array, float, float]:
+) -> tuple[Array, Array, float, float, bool]:
     """Re ∫ exp(log(c + iy) - top - iy·logs) dy between `ends`, whole and fading out.
 
-    Then the integral of the modulus, and the speed at which the transform turns. Errors are
-    judged against the former plus `size`.
+    Then the integral of the modulus, the speed at which the transform turns, and whether its
+    modulus rises. Errors are judged against that integral plus `size`.
     """
     start, end = ends
     probes = c + 1j * np.linspace(start, end, 5)[1:4]
     nudge = 1e-3 + 1e-15 * end
     with np.errstate(invalid="ignore"):
-        turns = np.diff(log(probes[:, None] + [0, 1j * nudge]).imag).ravel()
+        turns = np.diff((probed := log(probes[:, None] + [0, 1j * nudge])).imag).ravel()
     speed = float(np.median(np.angle(np.exp(1j * turns)))) / nudge
 
     def slow(y: Array) -> Array:
@@ -274,7 +325,7 @@ def _stretch(
         for block in np.array_split(np.arange(len(logs)), 1 + len(logs) * len(y) // _BLOCK):
             sums[block] = np.exp(np.outer(1j * (speed - logs[block]), y)) @ weighed
     whole, faded = (sums.T * np.exp(-1j * logs * start)).real
-    return whole, faded, added, speed
+    return whole, faded, added, speed, probed[-1, 0].real > probed[0, 0].real + _LEAST_RISE
 
 
 def _resampled(part: Panel, density: float) -> Array:

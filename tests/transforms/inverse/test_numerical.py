@@ -51,6 +51,43 @@ def test_a_fast_wave_in_log_x_is_not_smoothed_away():
     assert inverse(0.3) == pytest.approx(np.cos(300 * np.log(0.3)), rel=1e-8)
 
 
+@pytest.mark.parametrize(
+    ("formula", "point"),
+    [
+        ("exp(-log(x)**2)*(2 + cos(40*log(x)))", 0.93),
+        ("exp(-log(x)**2)*sin(100*log(x))", 0.93),
+        ("exp(-x)*(2 + sin(50*x))", 30.3),
+        ("exp(-x)*besselj(0, 30*x)", 1.7),
+    ],
+)
+def test_a_peak_far_up_the_line_is_reached(formula, point):
+    expected = float(parse(formula).subs(x, point))
+    assert numerical(parse(formula))(point) == pytest.approx(expected, rel=1e-7, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("transform", "function"),
+    [
+        (sp.atan(2000 / z), lambda v: np.sin(2000 * v) / v),
+        (sp.log(1 + 2000**2 / z**2), lambda v: 2 * (1 - np.cos(2000 * v)) / v),
+        (sp.exp(-10000 / z) / z, lambda v: special.j0(200 * np.sqrt(v))),
+    ],
+)
+def test_laplace_pairs_with_singularities_far_up_the_line(transform, function):
+    found = ms.inverse_mellin(transform, (0, sp.oo))(0.5)
+    assert found == pytest.approx(function(np.log(2)), rel=1e-7)
+
+
+def test_a_line_is_not_chosen_by_its_real_point_alone():
+    found = ms.inverse_mellin(sp.exp(-(z**4)), (-sp.oo, sp.oo))(1)
+    assert found == pytest.approx(special.gamma(5 / 4) / np.pi, rel=1e-9)
+
+
+def test_a_peak_too_sharp_to_find_is_refused():
+    with pytest.raises(ms.AccuracyError, match="too fast in log x"):
+        numerical(parse("exp(-log(x)**2)*(2 + sin(900*log(x)))"))(2)
+
+
 def test_a_staircase_is_refused():
     with pytest.raises(ms.AccuracyError, match="jump or kink"):
         ms.inverse_mellin(1 / (z * (1 - 2**-z)), (0, sp.oo))(0.249999)

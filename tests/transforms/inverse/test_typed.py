@@ -47,6 +47,9 @@ def assert_same(inverse, function):
          2 * pi / sqrt(3) / exp(3 * x**THIRD)),
         (gamma(z) * sp.dirichlet_eta(z), (0, oo), 1 / (exp(x) + 1)),
         (gamma(z) * zeta(z), (0, 1), 1 / (exp(x) - 1) - 1 / x),
+        (gamma(z) * sp.lerchphi(1, z, 2), (0, 1), exp(-x) / (exp(x) - 1) - 1 / x),
+        (sp.lowergamma(z / (1 + pi) + 1, 1), (-6, -5),
+         (1 + pi) * x ** (1 + pi) * (exp(-(x ** (1 + pi))) * BELOW - 1)),
         (gamma(z) * (zeta(z - 1) - zeta(z)), (2, oo), (exp(x) - 1) ** -2),
         (gamma(z).diff(z, 3), (0, oo), log(x) ** 3 * exp(-x)),
         (sp.beta(z, HALF) * (psi(0, HALF) - psi(0, z + HALF)), (0, oo),
@@ -71,6 +74,11 @@ def test_named_functions(transform, strip, function):
         (gamma(z) * zeta(z), (0, 2), "a pole at z = 1,"),
         ((2**z - 1) / z**2, (-1, 1), "a pole at z = 0,"),
         ((2**z - 1 + S(10) ** -60) / z, (-1, 1), "a pole at z = 0,"),
+        (gamma(z / (1 + sqrt(2)) + 1), (-3, 0), "a pole at z = "),
+        (gamma(z * log(4) + 1), (-1, 0), "a pole at z = "),
+        ((gamma(z) + gamma(2 * z)) ** 5, (-THIRD, 1), "a pole at z = 0,"),
+        (gamma(z) * sp.hyper([1, z], [3 * HALF], 1), (0, 1), "a pole at z = 1/2,"),
+        (gamma(z) * sp.lerchphi(2, z, 1), (0, 1), "not real"),
         (1 / (z**2 + 4), (-1, 1), r"a pole at z = -?2\*I"),
         (1 / (z - a), (0, 2 * a), "a pole at z = a,"),
         (1 / (z * (1 - 2**-z)), (-1, oo), "poles on Re z = 0"),
@@ -103,6 +111,18 @@ def test_removable_poles_are_no_obstacle():
     assert_same(ms.inverse_mellin((2**z - 1) / z, (-oo, oo)), sp.Heaviside((x - 1) * (2 - x)))
     tail = ms.inverse_mellin(gamma(z) - sp.lowergamma(z, 1), (-oo, oo))
     assert_same(tail, exp(-x) * (1 - BELOW))
+
+
+def test_an_open_end_stops_at_a_pole_whatever_the_slope():
+    assert ms.inverse_mellin(gamma(z / (a + 1) + 1), (None, 0)).strip == (-a - 1, 0)
+
+
+def test_poles_beyond_the_first_dozens_count():
+    # Left of its 30 poles, this is the beta density's formula above 1, with the opposite sign.
+    inverse = ms.inverse_mellin(gamma(z + 10) / gamma(z + 40), (-100, None))
+    assert inverse([0.5, 2]) == pytest.approx([0, float(2**10 / gamma(30))], rel=1e-9, abs=0)
+    found = ms.inverse_mellin(psi(1, z), (-30, -29))(1.1)
+    assert found == pytest.approx(np.log(1.1) * sum(1.1**n for n in range(30)), rel=1e-8)
 
 
 def test_any_variable_floats_and_open_ends():

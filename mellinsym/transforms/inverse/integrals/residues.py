@@ -14,16 +14,19 @@ _WITH_LATTICE = (sp.gamma, sp.lowergamma, sp.polygamma, sp.zeta, sp.sin, sp.cos)
 
 
 def principal_part(term: Summand, point: Expr) -> list[Expr]:
-    """The coefficients of 1/(z - point), 1/(z - point)², … in `term`. Some may be zero."""
+    """The coefficients of 1/(z - point), 1/(z - point)², … in `term`. Some may be zero.
+
+    There are none if no factor is seen to have a pole there.
+    """
     numerator, denominator = term.rational.as_numer_denom()
     poles = roots(denominator, z)
     functions = [(safely(sp.gamma, a), S(count)) for a, count in term.gammas.items()]
     functions += [factor.as_base_exp() for factor in sp.Mul.make_args(term.other)]
     depths = [_depth(function, point) if power.is_Integer else 0 for function, power in functions]
-    order = sum(poles.pop(pole) for pole in list(poles) if opened(pole - point) == 0)
-    order += sum(depth * power for depth, (_, power) in zip(depths, functions, strict=True))
-    if order <= 0:
-        return []
+    orders = [poles.pop(pole) for pole in list(poles) if opened(pole - point) == 0]
+    orders += [depth * power for depth, (_, power) in zip(depths, functions, strict=True) if depth]
+    if (order := sum(orders)) <= 0:
+        return [S.Zero] if max(orders, default=0) > 0 else []
     # From here on z stands for z - point, and each factor is freed of its zero or pole at 0.
     moved = {z: z + point if order > 1 else point}
     factors = [term.coefficient / leading(denominator), numerator, sp.exp(term.gaussian * z**2)]
@@ -69,7 +72,12 @@ def _argument(function: Expr, point: Expr) -> tuple[Expr, Expr] | None:
     """The slope of `function`'s argument, if that is linear, and its value at `point`."""
     place = -1 if isinstance(function, sp.polygamma) else 0
     line = linear(function.args[place]) if isinstance(function, _WITH_LATTICE) else None
-    return line and (line[0], opened(sp.expand_mul(line[0] * point + line[1])))
+    if line is None:
+        return None
+    value = opened(sp.expand_mul(line[0] * point + line[1]))
+    # With a slope such as 1/(a + 1), a whole number does not show as one by itself.
+    hidden = not value.is_Rational and opened(line[0]).has(sp.Add, sp.log)
+    return line[0], sp.cancel(sp.radsimp(sp.expand(value))) if hidden else value
 
 
 def _depth(function: Expr, point: Expr) -> int:

@@ -14,7 +14,7 @@ from mellinsym.transforms.inverse.integrals.residues import principal_part
 from mellinsym.transforms.strip import Strip
 from mellinsym.transforms.summands import Summand, linear
 
-_MAX_LATTICE = 24  # poles of one factor that are looked at; a strip is cut short beyond them
+MAX_LATTICE = 24  # poles of one factor that are looked at; a strip is cut short beyond them
 
 _ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.erf, sp.erfc, sp.erfi, sp.airyai, sp.Si)
 _ENTIRE_IN_ORDER = (
@@ -38,32 +38,39 @@ def analytic_part(terms: list[Summand], strip: Strip, region: Region) -> Strip:
                 f"The transform has {kind} at z = {pole}, inside the strip {strip}. Each "
                 "strip between poles has an inverse of its own: give one that ends there."
             )
-    if len({sp.re(pole) for pole in candidates}) < _MAX_LATTICE:
+    if len({sp.re(pole) for pole in candidates}) < MAX_LATTICE:
         return strip
     # These cancel, but there may be more. The inverse is the same on any part of the strip.
-    reach = region.least([(strip.upper - strip.lower) / 4, _MAX_LATTICE // 4])
+    reach = region.least([(strip.upper - strip.lower) / 4, MAX_LATTICE // 4])
     middle = Strip(strip.inside - reach, strip.inside + reach)
     return analytic_part(terms, strip.intersect(middle), region)
 
 
 def next_pole(terms: list[Summand], edge: Expr, side: int, region: Region) -> Expr:
-    """Re z at the first pole to the right of `edge` (`side` 1) or to its left (-1)."""
+    """Re z at the first pole to the right of `edge` (`side` 1) or to its left (-1).
+
+    After many that cancel, it is the last that was looked at.
+    """
     ends = (edge, sp.oo) if side > 0 else (-sp.oo, edge)
     poles = {pole for term in terms for pole in candidate_poles(term, *ends, region)}
-    while poles:
+    for _ in range(MAX_LATTICE):
+        if not poles:
+            return side * sp.oo
         nearest = side * region.least(side * sp.re(pole) for pole in poles)
         there = {pole for pole in poles if sp.re(pole) == nearest}
         if not there or any(_order(terms, pole) for pole in there):
-            return nearest
+            break
         poles -= there
-    return side * sp.oo
+    return nearest
 
 
 def _order(terms: list[Summand], pole: Expr) -> int:
     try:
         parts = [principal_part(term, pole) for term in terms]
     except Unsolved:
-        raise _uncancelled(pole) from None
+        parts = []
+    if not any(parts):  # it may hide in a sum, such as one that is raised to a high power
+        raise _uncancelled(pole)
     for order in range(max(map(len, parts)), 0, -1):
         weight = sp.Add(*(part[order - 1] for part in parts if len(part) >= order))
         if not _vanishes(weight, pole):
@@ -102,10 +109,13 @@ def _poles(expr: Expr, strip: Strip, region: Region) -> Iterator[Expr]:
     if expr.is_polynomial(z):
         return
     varying = [argument for argument in expr.args if argument.has(z)]
+    room = []
     if isinstance(expr, (*_ENTIRE_IN_ORDER, sp.lowergamma, sp.zeta)) and varying == [expr.args[0]]:
-        room = (1 - end if isinstance(expr, sp.polylog) else end for end in expr.args[1:])
-        if not region.assume(*room):
-            raise AssumptionError(f"{expr} is not real for real z, as a transform has to be.")
+        room = [1 - end if isinstance(expr, sp.polylog) else end for end in expr.args[1:]]
+    elif isinstance(expr, sp.lerchphi) and varying == [expr.args[1]]:
+        room = [1 - expr.args[0], expr.args[2]]
+    if room and not region.assume(*room):
+        raise AssumptionError(f"{expr} is not real for real z, as a transform has to be.")
     if expr.is_Pow and expr.exp.is_Integer:
         yield from (_poles if expr.exp > 0 else _zeros)(expr.base, strip, region)
     elif expr.is_Add or expr.is_Mul:
@@ -132,7 +142,8 @@ def _poles(expr: Expr, strip: Strip, region: Region) -> Iterator[Expr]:
 def _kept_positive(expr: Expr) -> list[Expr]:
     """Functions of z such that `expr` is analytic wherever none of them is real and ≤ 0."""
     if isinstance(expr, sp.hyper) and not expr.argument.has(z):
-        return list(expr.bq)
+        on_circle = expr.argument == 1 and len(expr.ap) > len(expr.bq)
+        return [*expr.bq, *[sum(expr.bq) - sum(expr.ap)] * on_circle]
     if isinstance(expr, sp.meijerg) and not expr.argument.has(z):
         return [1 - a + b for a, b in product(expr.an, expr.bm)]
     if isinstance(expr, sp.log | sp.loggamma) or expr.is_Pow:
@@ -233,9 +244,9 @@ def _integers(argument: Expr, strip: Strip, region: Region, most: Expr) -> Itera
     last = most if beyond else min(most, -floor(-high, region) - 1)
     if low.is_infinite:
         last = 0 if last == sp.oo else last
-        found = range(last, last - _MAX_LATTICE, -1)
+        found = range(last, last - MAX_LATTICE, -1)
     else:
-        found = range(first, min(last + 1, first + _MAX_LATTICE))
+        found = range(first, min(last + 1, first + MAX_LATTICE))
     yield from (sp.expand((n - offset) / slope) for n in found)
 
 

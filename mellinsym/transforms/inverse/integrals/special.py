@@ -12,8 +12,12 @@ from mellinsym.abc import z
 from mellinsym.symbolic import Unsolved, hypergeometric, opened, raised, roots, safely, substituted
 from mellinsym.transforms.inverse.integrals.barnes import DIFFERENTIATED, V, multiplied
 from mellinsym.transforms.inverse.integrals.contour import Line, Solved, root
-from mellinsym.transforms.inverse.integrals.residues import partial_fractions, passed
-from mellinsym.transforms.inverse.integrals.singularities import candidate_poles
+from mellinsym.transforms.inverse.integrals.residues import (
+    partial_fractions,
+    passed,
+    principal_part,
+)
+from mellinsym.transforms.inverse.integrals.singularities import MAX_LATTICE, candidate_poles
 from mellinsym.transforms.inverse.integrals.table import Sides
 from mellinsym.transforms.summands import Summand, linear
 
@@ -96,7 +100,9 @@ def special_integral(term: Summand, u: Expr, line: Line) -> Solved:
     side, inside = line.region.sign(slope), (base.edge + S.Half - offset) / slope
     ends = (line.c, inside) if side > 0 else (inside, line.c + S.Half)
     plain = replace(term, base=S.One)
-    between = candidate_poles(plain, *ends, line.region)
+    between = list(candidate_poles(plain, *ends, line.region))
+    if len(between) >= MAX_LATTICE or not all(principal_part(plain, pole) for pole in between):
+        raise Unsolved  # some residues would be missed
     poles = [pole for pole in between if line.is_right_of(pole) == (side < 0)]
     return solved + passed(plain, u, dict.fromkeys(poles, -side), line)
 

@@ -19,6 +19,7 @@ _IDENTITIES: dict[type, Callable[..., Expr]] = {
     sp.FallingFactorial: lambda a, k: sp.gamma(a + 1) / sp.gamma(a - k + 1),
     sp.harmonic: lambda w, m=1: sp.harmonic(w, m).rewrite(sp.polygamma),
     sp.dirichlet_eta: lambda w: (1 - 2 ** (1 - w)) * sp.zeta(w),
+    sp.lerchphi: lambda ratio, w, a: sp.zeta(w, a) if ratio == 1 else sp.lerchphi(ratio, w, a),
 }
 
 
