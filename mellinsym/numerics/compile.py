@@ -134,9 +134,11 @@ def accurate_balls(
         names = sp.symbols(f"_node:{len(nodes)}")
         outer = compile_balls(expr.xreplace(dict(zip(nodes, names, strict=True))), symbol, *names)
         with flint.ctx.workprec(bits):
-            columns = [map(n.ball, accurate_balls(n.args[-1], symbol, points, bits)) for n in nodes]
-            found = map(outer, map(flint.acb, points), *columns)
-            values = [value if value.is_finite() else None for value in found]
+            arguments = ((n, accurate_balls(n.args[-1], symbol, points, bits)) for n in nodes)
+            columns = [[node.ball(point).mid() for point in at] for node, at in arguments]
+        # The formula around them may cancel, or have a removable singularity.
+        found = outer.accurate(points, bits, *columns)
+        values = [value if value is not None and value.is_finite() else None for value in found]
     else:
         values = compile_balls(expr, symbol).accurate(points, bits)
     for point, value in zip(points, values, strict=True):

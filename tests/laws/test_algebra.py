@@ -122,3 +122,10 @@ def test_one_logarithm_does_not_save_the_moment_on_the_edge_of_the_strip():
     density = -(sp.E / (x * sp.log(x))).diff(x)
     law = ms.as_distribution(sp.Piecewise((density, x > sp.E), (0, True)))
     assert law.moment(1) == sp.oo
+
+
+def test_a_removable_pole_beside_a_transform_by_quadrature():
+    law = ms.Uniform(1, 2) * (ms.Gompertz(1, 1) + 1)
+    expected = np.log(2) * stats.gompertz(1, loc=1).expect(lambda y: 1 / y, ub=6)
+    assert float(law.moment(-1)) == pytest.approx(expected, rel=1e-9)
+    assert law.transform([0, 1e-13]) == pytest.approx([expected] * 2, rel=1e-9)
