@@ -87,3 +87,18 @@ def test_a_jump_too_small_to_tell_is_not_taken_for_none():
     pieces = Piece(sp.erf(x), sp.S.Zero, sp.S(200)), Piece(sp.S.One, sp.S(200))
     with pytest.raises(AccuracyError, match="could not be established"):
         singularities(pieces, Region())
+
+
+@pytest.mark.parametrize(
+    ("function", "power"),
+    [
+        # Li_s(exp(-x)) = Γ(1 - s)·x**(s - 1) + ζ(s) + O(x)
+        (sp.polylog(sp.S.Half, sp.exp(-x)), -sp.S.Half),
+        (sp.polylog(3 * sp.S.Half, sp.exp(-x)) - sp.zeta(3 * sp.S.Half) + x, sp.S.Half),
+        # A beta density's kernel at 1: the power is Σa - Σb - 1.
+        (sp.meijerg([], [1, 1], [sp.S(1) / 3, sp.S(7) / 6], [], sp.exp(-x)), -sp.S.Half),
+    ],
+    ids=str,
+)
+def test_a_series_has_no_taylor_expansion_at_its_branch_point(function, power):
+    assert order_at_lower(Piece(function), Region()).power == power

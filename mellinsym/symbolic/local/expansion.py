@@ -13,7 +13,7 @@ from sympy import Expr, S, oo
 
 from mellinsym.abc import x
 from mellinsym.symbolic.exact_numbers import opened, raised, sealed
-from mellinsym.symbolic.local.special import EVERYWHERE, NEAR, Remainder, far_form
+from mellinsym.symbolic.local.special import EVERYWHERE, NEAR, Remainder, branch_power, far_form
 from mellinsym.symbolic.regions.feasibility import is_identically_zero, number_sign
 from mellinsym.symbolic.regions.parameters import Region
 
@@ -331,11 +331,12 @@ class Expander:
             _, constant, small = self._parts(self.algebraic(self(argument)))
             if near := NEAR.get((expr.func, sp.expand(constant))):
                 return self(near(*orders, argument, self.depth))
-            if isinstance(expr, sp.hyper) and constant == 1 and len(expr.ap) > len(expr.bq):
-                # A branch point, at which only the first derivatives are finite.
-                smoothness = sum(expr.bq) - sum(expr.ap)
-                if self.region.is_nonnegative(self.depth - 1 - smoothness):
+            singular = Expansion({})
+            if constant == 1 and (power := branch_power(expr)) is not None:
+                # Only the first derivatives are finite, whatever values SymPy gives the others.
+                if not self.region.assume(power + 1 - self.depth):
                     raise Unexpandable
+                singular = Expansion({}, opened(power) * self._least([*small.terms, small.rest]))
             derivatives = [expr.func(*orders, u := sp.Dummy("u", real=True))]
             for j in range(1, self.depth + 1):
                 derivatives.append(derivatives[-1].diff(u) / j)
@@ -344,7 +345,8 @@ class Expander:
             weights = [derivative.xreplace({u: constant}) for derivative in derivatives]
             if any(weight.has(*_INDEFINITE) for weight in weights):
                 raise Unexpandable
-            return self._composed(weights, small)
+            series = self._composed(weights, small)
+            return series if singular.rest == oo else self._sum(series, singular)
         if expr.func in (sp.sin, sp.cos):
             shift, phase = argument.as_independent(x, as_Add=True)
             speed, phase = phase.as_independent(x, as_Add=False)

@@ -127,6 +127,17 @@ NEAR: dict[tuple[Any, Expr], Any] = {
 """By function and the limit of its last argument. Each takes the arguments and a depth."""
 
 
+def branch_power(function: Expr) -> Expr | None:
+    """The power of 1 - u in the singular part of a series whose disc ends at u = 1."""
+    if isinstance(function, sp.polylog):
+        return function.args[0] - 1
+    if isinstance(function, sp.hyper) and len(function.ap) > len(function.bq):
+        return sum(function.bq) - sum(function.ap)
+    if isinstance(function, sp.meijerg) and len(function.ap) == len(function.bq):
+        return sum(function.ap) - sum(function.bq) - 1 if function.delta <= 0 else None
+    return None
+
+
 def _large_erfc(u: Expr) -> Expr:
     return exp(-(u**2)) / (sqrt(pi) * u) * _nearly_one(u**-2)
 
