@@ -249,3 +249,9 @@ def test_a_long_power_beside_another_in_an_exponent():
 def test_a_factor_between_the_powers_of_the_logarithm_is_not_dropped(factor):
     with pytest.raises(ms.AssumptionError, match="no power of log t"):
         ms.mellin(sp.Piecewise((factor * (1 - x), x < 1), (0, True))).decay(1)
+
+
+def test_a_power_is_not_read_from_a_remainder():
+    """SymPy writes Γ(-5/2, x) with erfc, whose first terms cancel. It is like x**(-7/2)·e**-x."""
+    _, exponential, power = ms.mellin(sp.uppergamma(-sp.S(5) / 2, x) / (1 + x)).envelope(3)
+    assert exponential == sp.pi**2 and power in (sp.nan, 2)

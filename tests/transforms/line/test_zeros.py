@@ -107,3 +107,18 @@ def test_a_real_sum_that_changes_sign_has_a_zero():
 )
 def test_a_verdict_holds_for_all_values_or_is_withheld(law, c, verdict):
     assert ms.mellin(law).has_zeros(c) is verdict
+
+
+@pytest.mark.parametrize(
+    ("function", "c"),
+    [
+        ((49 * x - 1) * sp.exp(-x), sp.S(1) / 49),  # (49z - 1)·Γ(z)
+        ((x**2 - x - 2) * sp.exp(-x), sp.sqrt(2)),  # (z² - 2)·Γ(z)
+        (sp.exp(-(sp.log(x) ** 2)) * sp.sin(3 * sp.pi * sp.log(x)), sp.S(2) / 3),
+    ],
+    ids=str,
+)
+def test_a_real_zero_is_not_lost_in_the_rounding_of_the_line(function, c):
+    pair = ms.mellin(function)
+    assert pair.has_zeros(c) is True and list(pair.zeros(c, 1)) == [0]
+    assert pair.has_zeros(c + sp.S(10) ** -30) is False

@@ -37,6 +37,10 @@ Powers = dict[sp.Expr, sp.Expr]
 """A sum of powers: the coefficient of each exponent."""
 
 
+class _Omitted(Unknown):
+    """The first coefficient that an asymptotic form leaves out. It may cancel, or be 0."""
+
+
 def in_exponentials(expr: sp.Expr, waves: bool = True) -> sp.Expr:
     """`expr` with exp for hyperbolic functions, for powers in x, and with `waves` for sines."""
 
@@ -125,7 +129,7 @@ def _elementary(expr: sp.Expr, on: Branch, barriers: list[Wave]) -> sp.Expr:
             raise NoExpansion
         if isinstance(node, sp.besseli):
             far += Unknown() * sp.exp(-u) / sp.sqrt(u)
-        far = _elementary(far.replace(Remainder, lambda small: Unknown() * small), on, barriers)
+        far = _elementary(far.replace(Remainder, lambda small: _Omitted() * small), on, barriers)
         # These forms fail three times as far from the axis as their exponentials stop decaying.
         reaches = (-local(inner.exp, on).power for inner in far.atoms(sp.exp) - u.atoms(sp.exp))
         barriers.extend(
@@ -210,7 +214,7 @@ def _saddle_at_infinity(amplitude: Local, growth: sp.Expr, c: sp.Expr, on: Branc
         value, _, logs, _ = local(slow, on)
         size = {Monomial(sp.S.Zero, logs): value / order**logs}
         term *= Wave.blurred(size, Monomial(sp.S.Zero, logs - 1, sp.S.One))
-    if amplitude.coefficient.has(Unsettled):
+    if amplitude.coefficient.has(Unsettled, _Omitted):
         term, amplitude = term * Wave.blurred({}, LOG), amplitude._replace(coefficient=sp.S.One)
 
     def saddle(power: sp.Expr) -> sp.Expr:
@@ -238,7 +242,7 @@ def _saddle_at_flat_end(found: Local, rate: sp.Expr, order: sp.Expr, on: Branch)
     lead = Monomial(sp.cancel(1 - share))
     value, angle = 2 * sp.pi * radius * (1 + 1 / order), sp.pi * share / 2
     size, phase = Growth({lead: -value * sp.sin(angle)}), Growth({lead: value * sp.cos(angle)})
-    if found.coefficient.has(Unsettled) or (powers := _powers(found.growth, on)) is None:
+    if found.coefficient.has(Unsettled, _Omitted) or (powers := _powers(found.growth, on)) is None:
         return Wave.blurred(size, lead._replace(logs=-sp.S.One))
     others = {p: b for p, b in powers.items() if p != -order}
     rest = {-share * p: b * saddle(p) for p, b in others.items()}

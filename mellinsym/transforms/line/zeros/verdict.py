@@ -13,10 +13,12 @@ from mellinsym.symbolic import (
     Piece,
     Region,
     Scope,
+    UndecidedError,
     assume_nonnegative,
     attempt,
     cached,
     monomial,
+    number_sign,
     parameters_of,
 )
 from mellinsym.transforms.line.decay.branches import Branch, over_branches
@@ -26,10 +28,12 @@ from mellinsym.transforms.line.zeros.enclosure import enclosed_verdict
 from mellinsym.transforms.line.zeros.exact import Zeros, exact_zeros, zeros_of_factor
 from mellinsym.transforms.line.zeros.search import searched_zeros
 from mellinsym.transforms.summands import collected, summands
+from mellinsym.transforms.values import value_at
 
 _MAX_LISTED = 2_000_000
 _DECIMALS = 14  # two families may share a zero, and differ there by their rounding
 _SECONDS = 5.0
+_BESIDE, _DIP = 1e-3j, 10  # a fall of log |M| by this much over this step suggests a real zero
 
 
 def zeros_on_line(source: Source, c: sp.Expr, up_to: float) -> Array:
@@ -62,7 +66,14 @@ def _families(expr: sp.Expr, c: sp.Expr) -> list[tuple[float, float]] | None:
 
 
 def _is_zero_at(expr: sp.Expr, c: sp.Expr) -> bool:
-    return bool(compile_log(expr, z)(float(c)).real == -np.inf)
+    at, beside = compile_log(expr, z)(float(c) + np.array([0, _BESIDE])).real
+    if at > beside - _DIP:
+        return False
+    # Rounding, of c itself too, can both hide a zero and make one.
+    sign = None if (value := value_at(expr, c)) is None else number_sign(value)
+    if sign is None and at > -np.inf:
+        raise UndecidedError(f"Whether the transform vanishes at z = {c} is undecided.")
+    return not sign
 
 
 @cached
