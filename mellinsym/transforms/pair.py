@@ -179,8 +179,10 @@ class MellinPair(AlongLine, Plottable):
         if self.free_symbols or point.free_symbols:
             known = sp.Limit(self.expr, z, point) if value is None else value
             return sp.Piecewise((known, self.strip.condition(line)))
-        if value is not None:
-            return value if self.closed_form else self.expr.xreplace({z: point}).evalf(_DIGITS)
+        if not self.closed_form:
+            value = self.expr.xreplace({z: point}).evalf(_DIGITS)
+        if value is not None and not value.has(sp.nan, sp.zoo):
+            return value
         with working_precision(_DIGITS + GUARD_DIGITS) as mp:
             return from_mpmath(precise_value(self.expr, z, to_mpmath(point, mp), mp), _DIGITS)
 
