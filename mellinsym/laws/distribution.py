@@ -2,6 +2,7 @@
 
 import numbers
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce, singledispatch
 from typing import Any
@@ -151,9 +152,7 @@ class Product(Distribution):
 
     def _on_edges(self, order: sp.Expr) -> list[tuple[sp.Expr, sp.Basic]]:
         moments = [law.moment(order * power) for law, power in self.factors]
-        if not any(moment.has(sp.Integral) for moment in moments):
-            return []
-        return [(self.scale**order * sp.Mul(*moments), sp.true)]
+        return finite_on_edge(moments, lambda parts: sp.Mul(self.scale**order, *parts))
 
     @derived_property
     def support(self) -> sp.Interval:
@@ -178,6 +177,15 @@ class Product(Distribution):
         for law, power in self.factors:
             parts.append(_operand(law) + (f"**{_bracketed(power)}" if power != 1 else ""))
         return " * ".join(parts)
+
+
+def finite_on_edge(
+    moments: list[sp.Expr], combined: Callable[[list[sp.Expr]], sp.Expr]
+) -> list[tuple[sp.Expr, sp.Basic]]:
+    """The case for a moment outside the open strip, from the moments of the law's parts."""
+    if sp.oo in moments or not any(moment.has(sp.Integral) for moment in moments):
+        return []
+    return [(combined(moments), sp.true)]
 
 
 def _bracketed(constant: sp.Expr) -> str:

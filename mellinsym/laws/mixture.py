@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from mellinsym.laws.distribution import Distribution, law_of, narrowed
+from mellinsym.laws.distribution import Distribution, finite_on_edge, law_of, narrowed
 from mellinsym.laws.numerical_law import Floats, Size
 from mellinsym.symbolic import Piece, Scope, derived_property, exact, joined, split
 from mellinsym.transforms import MellinPair, mixture_pair
@@ -65,6 +65,11 @@ class Mixture(Distribution):
 
     def _mixed(self, values: Iterable[Any]) -> sp.Expr:
         return sp.Add(*(weight * value for weight, value in zip(self.weights, values, strict=True)))
+
+    def _on_edges(self, order: sp.Expr) -> list[tuple[sp.Expr, sp.Basic]]:
+        if self.pieces or order == 0:
+            return super()._on_edges(order)
+        return finite_on_edge([law.moment(order) for law in self.components], self._mixed)
 
     @derived_property
     def density(self) -> sp.Expr:

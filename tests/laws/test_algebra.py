@@ -129,3 +129,13 @@ def test_a_removable_pole_beside_a_transform_by_quadrature():
     expected = np.log(2) * stats.gompertz(1, loc=1).expect(lambda y: 1 / y, ub=6)
     assert float(law.moment(-1)) == pytest.approx(expected, rel=1e-9)
     assert law.transform([0, 1e-13]) == pytest.approx([expected] * 2, rel=1e-9)
+
+
+def test_a_mixture_without_a_density_keeps_a_finite_moment_on_the_edge():
+    """The survival function e/(x log² x) gives the mean e + e."""
+    density = -(sp.E / (x * sp.log(x) ** 2)).diff(x)
+    heavy = ms.as_distribution(sp.Piecewise((density, x > sp.E), (0, True)))
+    light = ms.Gamma(2, 1) * ms.Weibull(1, sp.sqrt(2))
+    mean = ms.Mixture([heavy, light]).moment(1).xreplace({heavy.moment(1): 2 * sp.E})
+    assert float(mean) == pytest.approx(np.e + stats.weibull_min(2**0.5).mean())
+    assert (heavy * ms.Pareto(1, 1)).moment(1) == sp.oo

@@ -112,12 +112,16 @@ class Inverse:
         >>> ms.inverse_mellin(sp.gamma(z) * sp.gamma(a - z), strip=(0, a)).subs(a, 2)
         Inverse((x + 1)**(-2))
         """
-        conditions = [condition.subs(*args) for condition in self.conditions]
+        symbols = sorted(sp.Tuple(self.transform, *self.strip).free_symbols - {z}, key=str)
+        signs = [sp.Gt(symbol, 0, evaluate=False) for symbol in symbols if symbol.is_positive]
+        given = [*self.conditions, *signs]
+        conditions = [condition.subs(*args) for condition in given]
         if sp.false in conditions:
-            broken = self.conditions[conditions.index(sp.false)]
+            broken = given[conditions.index(sp.false)]
             raise AssumptionError(f"This inverse was derived for {broken}, which the values break.")
         transform, *ends = (exact(part.subs(*args)) for part in (self.transform, *self.strip))
-        return invert(transform, Strip(*ends), tuple(c for c in conditions if c != sp.true))
+        remaining = tuple(c for c in conditions[: len(self.conditions)] if c != sp.true)
+        return invert(transform, Strip(*ends), remaining)
 
     @exclusive
     def steps(self) -> Steps:

@@ -136,6 +136,11 @@ def test_any_variable_floats_and_open_ends():
     assert ms.inverse_mellin(gamma(z) * gamma(a - z), (0, None)).strip == (0, a)
 
 
+def test_a_value_must_have_the_sign_that_its_symbol_was_declared_with():
+    with pytest.raises(ms.AssumptionError, match="derived for a > 0"):
+        ms.inverse_mellin(gamma(z) * gamma(a - z), (0, a)).subs(a, 0)
+
+
 def test_a_strip_can_show_that_a_plain_symbol_is_negative():
     c = sp.Symbol("c")
     inverse = ms.inverse_mellin(gamma(z) * gamma(-c - z) / gamma(-c), (0, -c))
