@@ -81,7 +81,7 @@ def phase_diagram(own: Rate | Tradeoff, ax: Axes, limits: Limits, options: dict[
     grid = _Grid(own, limits)
     if grid.powers.count() and np.ptp(grid.powers.compressed()) > 0:
         filled = ax.contourf(*grid.axes, grid.powers, 10, cmap="Blues")
-        ax.figure.colorbar(filled, ax=ax, label=_POWER, pad=0.03, fraction=0.05)
+        ax.figure.colorbar(filled, ax=ax, label=_POWER, pad=0.015, aspect=35)
     areas = grid.areas()
     for letter, (order, cells) in zip(ascii_uppercase, areas.items(), strict=False):
         if str(order) == "1/n":
